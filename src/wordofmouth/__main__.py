@@ -1,0 +1,3 @@
+from wordofmouth.cli import main
+
+main(prog_name="wom")

@@ -1,0 +1,86 @@
+"""What a caller gets back: a status, a text, counts and evidence."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+Status = Literal["answered", "no_evidence", "clarify", "not_needed"]
+Polarity = Literal["positive", "negative", "neutral"]
+Style = Literal["counted", "fluent", "llm"]
+
+# opinion: needs reviews. fact: an FAQ's kind of question. database: a field that a booking
+# system holds (address, price range, parking). other: asks nothing about an entity.
+Intent = Literal["opinion", "fact", "database", "other"]
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """One entity's reviews, counted by what they say. The four polarities add up to `mentions`."""
+
+    id: str
+    name: str
+    reviews: int
+    mentions: int = 0
+    positive: int = 0
+    negative: int = 0
+    mixed: int = 0
+    neutral: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A review sentence or an FAQ. `span` places a sentence's text in its review's."""
+
+    entity: str
+    kind: Literal["review", "faq"]
+    doc_id: str
+    text: str
+    score: float
+    citation: int
+    sentence: int | None = None
+    span: tuple[int, int] | None = None
+    polarity: Polarity | None = None
+    serious: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """One of the things that a question asks about, with its own counts and evidence."""
+
+    question: str
+    entities: tuple[Tally, ...]
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    id: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """The reply to one turn. `fallback` says why `style` is not the one asked for."""
+
+    status: Status
+    text: str
+    intent: Intent
+    entities: tuple[Tally, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    topics: tuple[Topic, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    style: Style = "counted"
+    fallback: str | None = None
+
+    @property
+    def knowledge_seeking(self) -> bool:
+        """False for the turns that a host bot answers itself, from its database or otherwise."""
+        return self.intent in ("opinion", "fact")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values. Fields that do not apply are left out."""
+        plain = asdict(self, dict_factory=_json_object)
+        return {k: v for k, v in plain.items() if v != [] or k in ("entities", "evidence")}
+
+
+def _json_object(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in fields if v is not None}

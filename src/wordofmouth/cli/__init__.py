@@ -1,0 +1,28 @@
+"""The `wom` command. Its modules parse arguments and print; each imports its work when it runs."""
+
+from typing import Any
+
+import click
+
+from wordofmouth.cli import asking
+from wordofmouth.cli.printing import plain
+from wordofmouth.errors import WomError
+
+
+class _Wom(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WomError as error:
+            raise click.ClickException(plain(str(error))) from error
+
+
+@click.group(cls=_Wom, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="wordofmouth")
+def main() -> None:
+    """Counted, cited answers to subjective questions, from customer reviews and FAQs."""
+
+
+for _module in (asking,):
+    for _command in _module.COMMANDS:
+        main.add_command(_command)

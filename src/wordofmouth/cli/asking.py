@@ -1,0 +1,5 @@
+"""`wom ask`, `wom chat` and `wom demo`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

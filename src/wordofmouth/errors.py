@@ -1,0 +1,24 @@
+"""The errors that users can act on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class WomError(Exception):
+    """Bad input or set-up. The message is one line: the cause, then the next step."""
+
+
+class UnknownEntityError(WomError):
+    """The id or name that the caller gave is not in the knowledge."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wrap the imports of an optional feature, to say how to install what is missing."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise WomError(
+            f"This needs {error.name}, from the '{extra}' extra. "
+            f'Run pip install ".[{extra}]" in the wordofmouth checkout.'
+        ) from error

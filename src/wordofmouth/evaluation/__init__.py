@@ -1,0 +1,1 @@
+"""The DSTC11 Track 5 formats, scores and reports."""

@@ -1,0 +1,1 @@
+"""The store of reviews and FAQs, and the readers that fill it."""

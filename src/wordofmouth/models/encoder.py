@@ -1,0 +1,68 @@
+"""The int8 encoder on ONNX Runtime: one pass for a question, one for each snippet."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from wordofmouth.errors import WomError
+from wordofmouth.models.bundle import Bundle
+from wordofmouth.models.reading import Reading
+
+GRAPH, TOKENIZER = "encoder.onnx", "tokenizer.json"
+READING_OUTPUTS = ["intents", "stranger", "topic", "scale", "offsets", "polarity_probes"]
+MAX_TOKENS = 128
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Encoder:
+    """Every text runs alone and unpadded, so that no result depends on a batch.
+
+    It is safe to share between threads, and that is how it uses several cores.
+    """
+
+    def __init__(self, bundle: Bundle) -> None:
+        bundle = bundle.providing("encoder")
+        self.fingerprint: str = bundle.manifest["encoder"]["fingerprint"]
+        self.width: int = bundle.manifest["encoder"]["width"]
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        try:
+            self._session = onnxruntime.InferenceSession(
+                bundle.folder / GRAPH, options, providers=["CPUExecutionProvider"]
+            )
+            self._tokenizer = Tokenizer.from_file(str(bundle.folder / TOKENIZER))
+        except Exception as error:  # Neither library has a narrower base class.
+            raise WomError(
+                f"Cannot load {GRAPH} and {TOKENIZER} from {bundle.folder}. "
+                "Install wordofmouth again, or point --model at a whole bundle."
+            ) from error
+
+    def read(self, question: str) -> Reading:
+        ids = self._tokenizer.encode(question).ids
+        # The question in a long turn comes at its end.
+        kept = ids[:1] + ids[1:][1 - MAX_TOKENS :]
+        intents, stranger, topic, scale, offsets, probes = self._run(READING_OUTPUTS, kept)
+        return Reading(intents, float(stranger), topic, float(scale), offsets, probes)
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float16]:
+        """A row of `width` features for each review sentence or FAQ."""
+        features = np.empty((len(texts), self.width), np.float16)
+
+        def fill(first: int) -> None:
+            for row in range(first, len(texts), _CORES):
+                ids = self._tokenizer.encode(texts[row]).ids
+                features[row] = self._run(["features"], ids[:-1][: MAX_TOKENS - 1] + ids[-1:])[0]
+
+        with ThreadPoolExecutor(_CORES) as pool:
+            list(pool.map(fill, range(_CORES)))
+        return features
+
+    def _run(self, outputs: list[str], ids: list[int]) -> list[NDArray[np.float32]]:
+        return self._session.run(outputs, {"ids": np.array([ids], np.int64)})

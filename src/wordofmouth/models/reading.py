@@ -1,0 +1,61 @@
+"""The layout of the encoder's outputs, and the arithmetic that compares them."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordofmouth.answer import Intent, Polarity
+from wordofmouth.knowledge.shelf import Shelf
+
+NAME_MASK = "[MASK]"
+INTENTS: tuple[Intent, ...] = get_args(Intent)
+POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
+
+# A snippet's row is [topic vector | opinion vector | traits]. The traits, counted from the end:
+TRAITS = 6
+SALIENCE, CARRY, SERIOUS, LEANING = -6, -5, -4, slice(-3, None)
+
+Floats = NDArray[np.float32]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+
+
+def topic_vectors(features: Floats) -> Floats:
+    """The unit vectors that say what snippets are about."""
+    return features[..., : (features.shape[-1] - TRAITS) // 2]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Reading:
+    """What the encoder makes of a question.
+
+    `intents` has a probability for each of `INTENTS`. `stranger` is the probability that the
+    question names a place or product that was not masked. `topic` is a unit vector.
+    """
+
+    intents: Floats
+    stranger: float
+    topic: Floats
+    scale: float
+    offsets: Floats
+    polarity_probes: Floats
+
+    def logits(self, shelf: Shelf) -> Floats:
+        """The log-odds that each row bears on the question."""
+        own = self.scale * (topic_vectors(shelf.features) @ self.topic)
+        # A sentence like "It kept dropping." takes on some of the previous sentence's relevance.
+        own[1:] += (
+            shelf.follows[1:] * shelf.features[1:, CARRY] * np.maximum(own[:-1] - own[1:], 0)
+        )
+        return own + shelf.features[:, SALIENCE] + np.where(shelf.is_faq, *self.offsets[::-1])
+
+    def relevance(self, shelf: Shelf) -> Floats:
+        return sigmoid(self.logits(shelf))
+
+    def polarity_logits(self, features: Floats) -> Floats:
+        """For each row, the logits of `POLARITIES` on this question's topic."""
+        return features[:, :-TRAITS] @ self.polarity_probes.T + features[:, LEANING]

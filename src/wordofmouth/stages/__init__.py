@@ -1,0 +1,1 @@
+"""The stages of a turn: detect, track, select, judge, respond."""

@@ -1,0 +1,1 @@
+"""Building model bundles. Needs the `train` extra; never imported to answer a turn."""
