@@ -1,0 +1,1 @@
+"""Which entities a turn is about, and what it asks of them."""
