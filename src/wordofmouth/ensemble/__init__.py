@@ -1,0 +1,1 @@
+"""Combining experts: rank fusion, averaging and consensus. Nothing here runs a model."""
