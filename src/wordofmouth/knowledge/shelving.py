@@ -1,0 +1,106 @@
+"""Turning stored rows into shelves, and keeping the latest in memory."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordofmouth.knowledge.documents import Kind
+from wordofmouth.knowledge.features import LAYOUT_TYPE, NO_SENTENCE, SIDES, VECTOR_TYPE
+from wordofmouth.knowledge.shelf import Entity, Shelf, Snippet
+
+_SHELF_OVERHEAD_BYTES = 2_000
+_SNIPPET_BYTES = 400
+
+
+class Shelved(NamedTuple):
+    """What a shelf needs of one document."""
+
+    kind: Kind
+    doc_id: str
+    text: str
+    layout: bytes
+    vectors: bytes
+
+
+class _Snippets(Sequence[Snippet]):
+    """Makes a snippet when it is first asked for: a turn reads few of a shelf's."""
+
+    def __init__(self, documents: Sequence[Shelved], owners: NDArray, layout: NDArray) -> None:
+        self._documents = [document[:3] for document in documents]
+        self._owners = owners
+        self._layout = layout
+        self._made: list[Snippet | None] = [None] * len(layout)
+
+    def __len__(self) -> int:
+        return len(self._made)
+
+    @overload
+    def __getitem__(self, row: int) -> Snippet: ...
+    @overload
+    def __getitem__(self, row: slice) -> list[Snippet]: ...
+    def __getitem__(self, row: int | slice) -> Snippet | list[Snippet]:
+        if isinstance(row, slice):
+            return [self[one] for one in range(len(self))[row]]
+        snippet = self._made[row]
+        if snippet is None:
+            snippet = self._made[row] = self._make(row)
+        return snippet
+
+    def _make(self, row: int) -> Snippet:
+        kind, doc_id, text = self._documents[self._owners[row]]
+        start, end, sentence, side = self._layout[row].tolist()
+        if kind == "faq":
+            return Snippet(kind, doc_id, text, (start, end))
+        return Snippet(kind, doc_id, text[start:end], (start, end), sentence, SIDES[side])
+
+
+def build_shelf(entity: Entity, documents: Sequence[Shelved], width: int) -> Shelf:
+    layout = np.frombuffer(b"".join([d.layout for d in documents]), LAYOUT_TYPE).reshape(-1, 4)
+    vectors = np.frombuffer(b"".join([d.vectors for d in documents]), VECTOR_TYPE)
+    sizes = [len(document.layout) // (4 * LAYOUT_TYPE.itemsize) for document in documents]
+    owners = np.arange(len(documents)).repeat(sizes)
+    follows = np.zeros(len(layout), np.bool_)
+    follows[1:] = (owners[1:] == owners[:-1]) & (layout[1:, 3] == layout[:-1, 3])
+    return Shelf(
+        entity,
+        reviews=sum(document.kind == "review" for document in documents),
+        snippets=_Snippets(documents, owners, layout),
+        features=vectors.astype(np.float32).reshape(-1, width),
+        is_faq=layout[:, 2] == NO_SENTENCE,
+        follows=follows,
+    )
+
+
+class ShelfCache:
+    """Drops the least recently used shelves to stay within `limit` bytes, but never the newest."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._bytes = 0
+        self._shelves: OrderedDict[Hashable, Shelf] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Shelf | None:
+        with self._lock:
+            shelf = self._shelves.get(key)
+            if shelf is not None:
+                self._shelves.move_to_end(key)
+            return shelf
+
+    def keep(self, key: Hashable, shelf: Shelf) -> Shelf:
+        """The shelf now kept under `key`, which another thread may have put there first."""
+        with self._lock:
+            kept = self._shelves.setdefault(key, shelf)
+            if kept is shelf:
+                self._bytes += _size(shelf)
+            while self._bytes > self._limit and len(self._shelves) > 1:
+                self._bytes -= _size(self._shelves.popitem(last=False)[1])
+            return kept
+
+
+def _size(shelf: Shelf) -> int:
+    return _SHELF_OVERHEAD_BYTES + shelf.features.nbytes + _SNIPPET_BYTES * len(shelf.features)
