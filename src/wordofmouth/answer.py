@@ -28,7 +28,10 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """A review sentence or an FAQ. `span` places a sentence's text in its review's."""
+    """A review sentence or an FAQ. `span` places a sentence in its review, or an answer in `text`.
+
+    `score` is the probability that it bears on the question.
+    """
 
     entity: str
     kind: Literal["review", "faq"]
@@ -78,9 +81,9 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values. Fields that do not apply are left out."""
-        plain = asdict(self, dict_factory=_json_object)
+        plain = asdict(self, dict_factory=json_object)
         return {k: v for k, v in plain.items() if v != [] or k in ("entities", "evidence")}
 
 
-def _json_object(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+def json_object(fields: list[tuple[str, Any]]) -> dict[str, Any]:
     return {k: list(v) if isinstance(v, tuple) else v for k, v in fields if v is not None}

@@ -1,5 +1,137 @@
-"""`wom ask`, `wom chat` and `wom demo`."""
+"""`wom ask`, `wom chat`, `wom summary` and `wom demo`."""
+
+import sys
+from pathlib import Path
+from typing import Any
 
 import click
 
-COMMANDS: list[click.Command] = []
+from wordofmouth.answer import Answer, Style
+from wordofmouth.cli.options import (
+    Opener,
+    entity_option,
+    filter_options,
+    json_option,
+    source_options,
+    style_option,
+)
+from wordofmouth.cli.printing import plain, print_json
+from wordofmouth.dialogue import MAX_TURNS, Turn, parse_dialogue
+from wordofmouth.errors import WomError
+
+EXAMPLE = [Path(__file__).parents[1] / "example" / name for name in ("reviews.csv", "faqs.csv")]
+_DEMO_QUESTIONS = (
+    "Is the Harbour Light quiet?",
+    "What about the Old Mill?",
+    "Is it clean?",
+    "Which has better service, Saffron Table or Luca's?",
+)
+_SHOWN_EVIDENCE = 10
+_BAR_WIDTH = 24
+_MARKS = {"positive": "+", "negative": "-", "mixed": "~", "neutral": "="}
+_COLOURS = {"positive": "green", "negative": "red", "mixed": "yellow", "neutral": None}
+
+
+@click.command()
+@source_options
+@click.argument("question")
+@entity_option
+@style_option
+@filter_options
+@json_option
+def ask(open_assistant: Opener, question: str, as_json: bool, **request: Any) -> None:
+    """Answer QUESTION from SOURCE: a store, a knowledge.json or an export of reviews."""
+    turns = parse_dialogue(question)
+    with open_assistant() as assistant:
+        answer = assistant.answer(turns, **request)
+    if as_json:
+        print_json(answer.to_dict())
+    else:
+        _print_answer(answer)
+
+
+@click.command()
+@source_options
+@entity_option
+@style_option
+@filter_options
+def chat(open_assistant: Opener, **request: Any) -> None:
+    """Hold a conversation about SOURCE, a question a line. End it with Ctrl-D or "quit"."""
+    turns: list[Turn] = []
+    with open_assistant() as assistant:
+        assistant.answer_many([], **request)  # A bad option fails now, not at the first question.
+        while (line := _next_line()) is not None:
+            try:
+                answer = assistant.answer([*turns, Turn("U", line)], **request)
+            except WomError as error:
+                click.echo(f"Error: {plain(str(error))}", err=True)
+                continue
+            _print_answer(answer)
+            turns = [*turns, Turn("U", line), Turn("S", answer.text)][2 - MAX_TURNS :]
+
+
+@click.command()
+@source_options
+@click.argument("entity")
+@click.option("--limit", type=click.IntRange(1), default=12, help="The most topics to show.")
+@filter_options
+@json_option
+def summary(open_assistant: Opener, as_json: bool, **request: Any) -> None:
+    """Show the topics that the reviews of ENTITY discuss, with counts."""
+    with open_assistant() as assistant:
+        found = assistant.summary(**request)
+    if as_json:
+        print_json(found.to_dict())
+        return
+    click.echo(f"{plain(found.name)}: {found.reviews:,} reviews")
+    width = max((len(topic.topic) for topic in found.topics), default=0)
+    for topic in found.topics:
+        counts = {side: count for side in _MARKS if (count := getattr(topic, side))}
+        scale = min(_BAR_WIDTH / found.topics[0].mentions, 2)
+        cells = {side: max(1, round(count * scale)) for side, count in counts.items()}
+        bar = "".join(click.style(_MARKS[s] * n, fg=_COLOURS[s]) for s, n in cells.items())
+        gap = " " * (_BAR_WIDTH + 3 - sum(cells.values()))
+        split = ", ".join(f"{count:,} {side}" for side, count in counts.items())
+        click.echo(f"  {plain(topic.topic):{width}} {topic.mentions:5,}  {bar}{gap} {split}")
+
+
+@click.command()
+@style_option
+def demo(style: Style) -> None:
+    """Hold a short conversation about the example reviews that ship with the package."""
+    from wordofmouth.assistant import Assistant
+
+    turns: list[Turn] = []
+    with Assistant.open(EXAMPLE) as assistant:
+        for question in _DEMO_QUESTIONS:
+            turns.append(Turn("U", question))
+            turns.append(Turn("S", assistant.answer(turns, style=style).text))
+            click.secho(f"> {question}", bold=True)
+            click.echo(f"{plain(turns[-1].text)}\n")
+    click.echo(f'Ask your own: wom chat "{EXAMPLE[0]}" --with "{EXAMPLE[1]}"')
+
+
+def _next_line() -> str | None:
+    while True:
+        try:
+            line = input("> " if sys.stdin.isatty() else "").strip()
+        except EOFError:
+            return None
+        if line:
+            return None if line.lower() in ("quit", "exit") else line
+
+
+def _print_answer(answer: Answer) -> None:
+    click.echo(plain(answer.text))
+    if answer.fallback:
+        click.echo(f"(In the counted wording: {plain(answer.fallback)})")
+    names = {tally.id: f"{tally.name}: " for tally in answer.entities if len(answer.entities) > 1}
+    for item in answer.evidence[:_SHOWN_EVIDENCE]:
+        side = item.polarity
+        mark = click.style(_MARKS[side], fg=_COLOURS[side]) if side else "FAQ"
+        click.echo(f"  [{item.citation}] {mark} {plain(names.get(item.entity, '') + item.text)}")
+    if (hidden := len(answer.evidence) - _SHOWN_EVIDENCE) > 0:
+        click.echo(f"  and {hidden:,} more; `wom ask --json` lists them all")
+
+
+COMMANDS = [ask, chat, summary, demo]

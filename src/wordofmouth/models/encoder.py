@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from typing import Any
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
@@ -16,7 +18,7 @@ from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.reading import Reading
 
 GRAPH, TOKENIZER = "encoder.onnx", "tokenizer.json"
-READING_OUTPUTS = ["intents", "stranger", "topic", "scale", "offsets", "polarity_probes"]
+READING_OUTPUTS = [field.name for field in fields(Reading)]
 MAX_TOKENS = 128
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -48,8 +50,8 @@ class Encoder:
         ids = self._tokenizer.encode(question).ids
         # The question in a long turn comes at its end.
         kept = ids[:1] + ids[1:][1 - MAX_TOKENS :]
-        intents, stranger, topic, scale, offsets, probes = self._run(READING_OUTPUTS, kept)
-        return Reading(intents, float(stranger), topic, float(scale), offsets, probes)
+        outputs: list[Any] = [x if x.ndim else float(x) for x in self._run(READING_OUTPUTS, kept)]
+        return Reading(*outputs)
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float16]:
         """A row of `width` features for each review sentence or FAQ."""

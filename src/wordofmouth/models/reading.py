@@ -34,11 +34,13 @@ class Reading:
     """What the encoder makes of a question.
 
     `intents` has a probability for each of `INTENTS`. `stranger` is the probability that the
-    question names a place or product that was not masked. `topic` is a unit vector.
+    question names a place or product that was not masked, and `several` that it asks about more
+    than one topic. `topic` is a unit vector.
     """
 
     intents: Floats
     stranger: float
+    several: float
     topic: Floats
     scale: float
     offsets: Floats
@@ -48,9 +50,7 @@ class Reading:
         """The log-odds that each row bears on the question."""
         own = self.scale * (topic_vectors(shelf.features) @ self.topic)
         # A sentence like "It kept dropping." takes on some of the previous sentence's relevance.
-        own[1:] += (
-            shelf.follows[1:] * shelf.features[1:, CARRY] * np.maximum(own[:-1] - own[1:], 0)
-        )
+        own[1:] += shelf.follows[1:] * shelf.features[1:, CARRY] * np.maximum(own[:-1] - own[1:], 0)
         return own + shelf.features[:, SALIENCE] + np.where(shelf.is_faq, *self.offsets[::-1])
 
     def relevance(self, shelf: Shelf) -> Floats:

@@ -14,7 +14,10 @@ from wordofmouth.stages.tracking.mentions import Mention, MentionFinder, mask_na
 
 @dataclass(eq=False)
 class Inquiry:
-    """`entity` is the one that the caller already knows, such as the page the user is on."""
+    """`entity` is the one that the caller already knows, such as the page the user is on.
+
+    `position` is the dialogue's place in its batch.
+    """
 
     turns: tuple[Turn, ...]
     entity: Entity | None
@@ -22,6 +25,7 @@ class Inquiry:
     store: Store
     finder: MentionFinder
     encoder: Encoder
+    position: int = 0
     _mentions: dict[int, list[Mention]] = field(default_factory=dict)
     _readings: dict[str, Reading] = field(default_factory=dict)
     _shelves: dict[str, Shelf] = field(default_factory=dict)

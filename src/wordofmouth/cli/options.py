@@ -1,0 +1,83 @@
+"""The arguments and options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from wordofmouth.assistant import Assistant
+
+Command = Callable[..., None]
+PATH = click.Path(path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+model_option = click.option(
+    "--model", type=PATH, metavar="DIR", help="A model bundle to use instead of the shipped one."
+)
+entity_option = click.option(
+    "--entity", help="The id or name of the entity meant where the question names none."
+)
+style_option = click.option(
+    "--style",
+    type=click.Choice(["counted", "fluent", "llm"]),
+    default="counted",
+    show_default=True,
+    help="The wording. llm uses the endpoint in WOM_LLM_URL and the model in WOM_LLM_MODEL.",
+)
+_FILTER_OPTIONS = {
+    "since": ("DATE", "Count only reviews from this day on (YYYY-MM-DD)."),
+    "until": ("DATE", "Count only reviews up to this day (YYYY-MM-DD)."),
+    "min_rating": ("N", "Count only reviews rated at least this."),
+    "max_rating": ("N", "Count only reviews rated at most this."),
+    "traveller_type": ("TYPE", "Count only reviews by this type of traveller."),
+}
+
+
+def filter_options(command: Command) -> Command:
+    """Add the filters, and pass the command those given as the mapping `filters`."""
+
+    @wraps(command)
+    def with_filters(**arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in _FILTER_OPTIONS}
+        command(filters={k: v for k, v in given.items() if v is not None}, **arguments)
+
+    for name, (metavar, text) in reversed(_FILTER_OPTIONS.items()):
+        click.option(f"--{name.replace('_', '-')}", metavar=metavar, help=text)(with_filters)
+    return with_filters
+
+
+def source_options(command: Command) -> Command:
+    """Add SOURCE and its options, and pass the command `open_assistant`, which opens it."""
+
+    @click.argument("source")
+    @click.option(
+        "--with", "more", multiple=True, metavar="FILE", help="Another file of reviews or FAQs."
+    )
+    @model_option
+    @click.option(
+        "--labelled",
+        multiple=True,
+        type=PATH,
+        metavar="DIR",
+        help="A logs.json and labels.json about the same knowledge, for selection to learn from.",
+    )
+    @wraps(command)
+    def with_source(
+        source: str, more: tuple[str, ...], model: Path | None, labelled: tuple[Path], **rest: Any
+    ) -> None:
+        def open_assistant() -> "Assistant":
+            from wordofmouth.assistant import Assistant
+
+            return Assistant.open(
+                [source, *more] if more else source, model=model, labelled=labelled
+            )
+
+        command(open_assistant=open_assistant, **rest)
+
+    return with_source
+
+
+Opener = Callable[[], "Assistant"]

@@ -1,0 +1,78 @@
+"""Runs the pipeline over a file of dialogues, with the early stages taken from labels if asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from wordofmouth.answer import Answer, Intent
+from wordofmouth.assistant import Assistant
+from wordofmouth.dialogue import Turn
+from wordofmouth.errors import WomError
+from wordofmouth.evaluation.formats import Label, Reference
+from wordofmouth.knowledge.shelf import Entity, Shelf
+from wordofmouth.stages.inquiry import Inquiry
+from wordofmouth.stages.protocols import Focus, Query, Selection
+from wordofmouth.stages.tracking.tracker import carried_question
+
+Gold = Literal["detection", "entities", "knowledge"]
+Case = tuple[tuple[Turn, ...], Label | None]
+
+
+def predict(
+    assistant: Assistant, cases: Sequence[Case], gold: Gold | None, **request: Any
+) -> list[Answer]:
+    """Answer each case's dialogue. With `gold`, its label decides the stages up to that one."""
+    if gold:
+        given = _GoldStages([label for _, label in cases if label])
+        assistant = replace(
+            assistant,
+            detector=given,
+            tracker=assistant.tracker if gold == "detection" else given,
+            selector=given if gold == "knowledge" else assistant.selector,
+        )
+    return assistant.answer_many([turns for turns, _ in cases], **request)
+
+
+def as_label(answer: Answer) -> Label:
+    """The track has no `clarify` or `no_evidence`: those are targets with no knowledge."""
+    if not answer.knowledge_seeking:
+        return Label(False)
+    knowledge = dict.fromkeys(Reference.of(item.entity, item) for item in answer.evidence)
+    return Label(True, tuple(knowledge), answer.text)
+
+
+@dataclass(frozen=True)
+class _GoldStages:
+    labels: Sequence[Label]
+
+    def detect(self, inquiries: Sequence[Inquiry]) -> list[Intent]:
+        return ["opinion" if self.labels[i.position].target else "other" for i in inquiries]
+
+    def track(self, inquiries: Sequence[Inquiry]) -> list[Focus]:
+        return [
+            Focus(
+                carried_question(inquiry),
+                tuple(_entity(inquiry, name) for name in self.labels[inquiry.position].entities),
+            )
+            for inquiry in inquiries
+        ]
+
+    def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
+        return [
+            [_gold_rows(self.labels[query.inquiry.position], shelf) for shelf in query.shelves]
+            for query in queries
+        ]
+
+
+def _entity(inquiry: Inquiry, entity_id: str) -> Entity:
+    if entity := inquiry.store.entity(entity_id):
+        return entity
+    raise WomError(f"The labels name the unknown entity {entity_id!r}. Use their own knowledge.")
+
+
+def _gold_rows(label: Label, shelf: Shelf) -> Selection:
+    gold = set(label.knowledge)
+    chosen = np.array([Reference.of(shelf.entity.id, s) in gold for s in shelf.snippets], bool)
+    return Selection(chosen.astype(np.float32), np.flatnonzero(chosen))

@@ -1,0 +1,1 @@
+"""The shipped default: one encoder with heads for detection, selection and polarity."""

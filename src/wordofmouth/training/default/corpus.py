@@ -1,0 +1,62 @@
+"""The shape of the encoder's training data, whatever its source."""
+
+from dataclasses import dataclass, field
+
+from wordofmouth.answer import Intent
+
+NAME = "{}"
+
+# The target distribution over positive, negative and neutral for each sign in a label.
+SIGNS = {"+": (1.0, 0.0, 0.0), "-": (0.0, 1.0, 0.0), "=": (0.0, 0.0, 1.0), "~": (0.5, 0.5, 0.0)}
+
+
+@dataclass
+class Ask:
+    """One topic: its wordings, and the rows of a pool that bear on it, with their signs.
+
+    A sign is "" where the polarity is not known. `unrelated` lists the rows known not to bear on
+    it, and None means all the others. A `narrow` topic is also taken to be absent from snippets
+    that the untuned encoder finds far from it, in any pool.
+    """
+
+    questions: list[str]
+    signs: dict[int, str]
+    topic: str = ""
+    unrelated: set[int] | None = None
+    narrow: bool = False
+    weight: float = 1.0
+
+
+@dataclass
+class Pool:
+    """Snippets, and the topics that are asked of them. `serious` is None where not labelled."""
+
+    name: str
+    texts: list[str]
+    asks: list[Ask]
+    kinds: list[str] = field(default_factory=lambda: ["place"])
+    faqs: set[int] = field(default_factory=set)
+    follows: set[int] = field(default_factory=set)
+    serious: set[int] | None = None
+
+
+@dataclass
+class Turns:
+    """User turns, each known to have one of `intents`.
+
+    `names_known` is true if no name is left in them, and `several` if they ask about several topics.
+    """
+
+    texts: list[str]
+    intents: tuple[Intent, ...]
+    names_known: bool = False
+    several: bool | None = None
+
+
+@dataclass
+class Corpus:
+    """`names` are put in place of `NAME` to teach what an unmasked name looks like."""
+
+    pools: dict[str, list[Pool]]
+    turns: dict[str, Turns]
+    names: list[str]

@@ -1,0 +1,104 @@
+"""Writes a trained network as the int8 ONNX graph that `models.encoder` runs."""
+
+import hashlib
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn import functional
+
+from wordofmouth.models.encoder import GRAPH, READING_OUTPUTS, TOKENIZER
+from wordofmouth.training.default.network import Network
+
+
+class _OneText(nn.Module):
+    """A BERT network for one unpadded text: no masks and no shape arithmetic to run."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        backbone: Any = network.backbone
+        self.heads, self.layers = network.heads, backbone.encoder.layer
+        self.attention_heads: int = backbone.config.num_attention_heads
+        self.size: int = backbone.config.hidden_size
+        embeddings = backbone.embeddings
+        words = embeddings.word_embeddings.weight.detach()
+        self.word_steps = words.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
+        self.words = (words / self.word_steps).round().to(torch.int8)
+        places = embeddings.position_embeddings.weight + embeddings.token_type_embeddings.weight[0]
+        self.places, self.norm = places.detach(), embeddings.LayerNorm
+        self.projections = nn.ModuleList(self._joined(x.attention.self) for x in self.layers)
+
+    def _joined(self, attention: Any) -> nn.Linear:
+        """Query, key and value as one product, with the attention scale folded in."""
+        scale = (self.size // self.attention_heads) ** -0.5
+        joined = nn.Linear(self.size, 3 * self.size)
+        for name in ("weight", "bias"):
+            query, key, value = (
+                getattr(part, name) for part in (attention.query, attention.key, attention.value)
+            )
+            getattr(joined, name).data = torch.cat([query * scale, key, value]).detach()
+        return joined
+
+    def forward(self, ids: Tensor) -> tuple[Tensor, ...]:
+        words = functional.embedding(ids, self.words).float()
+        words = words * functional.embedding(ids, self.word_steps)
+        states = self.norm(words + self.places[: ids.shape[1]])
+        split = (-1, 3 * self.attention_heads, self.size // self.attention_heads)
+        for layer, projection in zip(self.layers, self.projections, strict=True):
+            joined = projection(states).reshape(split).transpose(0, 1)
+            query, key, value = joined.split(self.attention_heads)
+            mixed = (query @ key.transpose(1, 2)).softmax(-1) @ value
+            states = layer.attention.output(mixed.transpose(0, 1).reshape(1, -1, self.size), states)
+            states = layer.output(layer.intermediate(states), states)
+        mask = torch.ones_like(ids, dtype=torch.float32)
+        reading = self.heads.question(states, mask)
+        return (
+            reading.intents[0].softmax(-1),
+            reading.stranger[0].sigmoid(),
+            reading.several[0].sigmoid(),
+            reading.topic[0],
+            reading.scale[0],
+            reading.offsets[0],
+            reading.polarity_probes[0],
+            self.heads.snippet(states, mask)[0],
+        )
+
+
+def export(network: Network, tokenizer: Tokenizer, folder: Path) -> dict[str, Any]:
+    """Write the graph and the tokenizer into `folder`, and return their manifest entry."""
+    folder.mkdir(parents=True, exist_ok=True)
+    one_text = _OneText(network.cpu().float()).eval()
+    example = torch.arange(1, 9)[None]
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        full = Path(scratch, GRAPH)
+        torch.onnx.export(
+            one_text,
+            (example,),
+            full,
+            input_names=["ids"],
+            output_names=[*READING_OUTPUTS, "features"],
+            dynamic_axes={"ids": {1: "tokens"}},
+            opset_version=20,
+            dynamo=False,
+        )
+        graph = onnx.load(full).graph
+        # Seven-bit weights: eight would overflow the sums on processors without VNNI.
+        quantize_dynamic(
+            full,
+            folder / GRAPH,
+            op_types_to_quantize=["MatMul"],
+            per_channel=True,
+            reduce_range=True,
+            weight_type=QuantType.QInt8,
+            nodes_to_exclude=[node.name for node in graph.node if "valence" in node.name],
+        )
+    tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    digest = hashlib.sha256((folder / GRAPH).read_bytes() + (folder / TOKENIZER).read_bytes())
+    return {"fingerprint": digest.hexdigest()[:16], "width": len(one_text(example)[-1])}

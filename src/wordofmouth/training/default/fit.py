@@ -1,0 +1,124 @@
+"""The training loop of the default encoder: all heads together, resumable."""
+
+import copy
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor
+from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from wordofmouth.models.reading import SERIOUS, topic_vectors
+from wordofmouth.training.default.batches import Batch, Batches
+from wordofmouth.training.default.corpus import Corpus
+from wordofmouth.training.default.network import (
+    Network,
+    Readings,
+    polarity_logits,
+    relevance_logits,
+)
+from wordofmouth.training.default.settings import Settings
+
+_CHECKPOINT_STEPS = 250
+# Below these untuned cosines, a snippet of the same pool or of another is off a narrow topic.
+_NEAR, _FAR = 0.4, 0.25
+
+
+def fit(
+    network: Network, tokenizer: Tokenizer, corpus: Corpus, settings: Settings, checkpoint: Path
+) -> Iterator[float]:
+    """Train, giving each step's loss. At the end `network` has the averaged weights."""
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    untuned = copy.deepcopy(network.to(device)).eval()
+    averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(settings.average))
+    # Words that training never meets keep their places among those that it does.
+    network.backbone.get_submodule("embeddings").requires_grad_(False)
+    optimizer = torch.optim.AdamW(
+        [
+            {"params": network.backbone.parameters(), "lr": settings.learning_rate},
+            {"params": network.heads.parameters(), "lr": settings.head_learning_rate},
+        ],
+        fused=True,
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / (0.05 * settings.steps), 1 - step / settings.steps)
+    )
+    parts = [network, averaged, optimizer, schedule]
+    if checkpoint.exists():
+        for part, state in zip(parts, torch.load(checkpoint, map_location=device), strict=True):
+            part.load_state_dict(state)
+    steps = range(schedule.last_epoch, settings.steps)
+    workers = min(3, (os.cpu_count() or 1) // 4)
+    batches = torch.utils.data.DataLoader(
+        Batches(corpus, tokenizer, settings), None, sampler=steps, num_workers=workers
+    )
+    network.train()
+    for step, batch in zip(steps, batches, strict=True):
+        torch.manual_seed(settings.seed * settings.steps + step)
+        loss = _loss(network, untuned, batch.to(device), settings)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+        averaged.update_parameters(network)
+        if (step + 1) % _CHECKPOINT_STEPS == 0:
+            torch.save([part.state_dict() for part in parts], checkpoint.with_suffix(".part"))
+            checkpoint.with_suffix(".part").replace(checkpoint)
+        yield loss.item()
+    network.load_state_dict(averaged.module.state_dict())
+    network.eval()
+
+
+def encode(network: Network, chunks: list[Tensor], order: Tensor) -> tuple[Readings, Tensor]:
+    """Every text both as a question and as a snippet."""
+    readings, features = [], []
+    for ids in chunks:
+        with torch.autocast(ids.device.type, torch.bfloat16, enabled=ids.is_cuda):
+            states, mask = network.states(ids)
+        readings.append(network.heads.question(states, mask))
+        features.append(network.heads.snippet(states, mask))
+    joined = Readings(*(torch.cat(parts)[order] for parts in zip(*readings, strict=True)))
+    return joined, torch.cat(features)[order]
+
+
+def _loss(network: Network, untuned: Network, batch: Batch, settings: Settings) -> Tensor:
+    height, width = batch.relevance.shape
+    readings, all_features = encode(network, batch.chunks, batch.order)
+    with torch.no_grad():
+        before = encode(untuned, batch.chunks, batch.order)[0].topic
+    asks, features = Readings(*(part[:height] for part in readings)), all_features[-width:]
+
+    similarity = before[:height] @ before[-width:].T
+    far = batch.narrow[:, None] & (similarity < torch.where(batch.same_pool, _NEAR, _FAR))
+    weights = batch.weights[:, None] * (~batch.relevance.isnan() | far)
+    logits = relevance_logits(asks, features, batch.is_faq, batch.follows)
+    relevance = _binary(logits, batch.relevance, weights) / height
+
+    log_odds = polarity_logits(asks, features).log_softmax(-1)
+    polarity = -(batch.polarity * log_odds).sum() / batch.polarity.sum().clamp(min=1)
+
+    questions = len(batch.intents)
+    intents = readings.intents[:questions].log_softmax(-1).masked_fill(~batch.intents, -1e4)
+    intent = -intents.logsumexp(-1).sum() / (questions - height)
+    stranger = _binary(readings.stranger[:questions], batch.stranger, ~batch.stranger.isnan())
+    several = _binary(readings.several[:questions], batch.several, ~batch.several.isnan())
+    serious = _binary(features[:, SERIOUS], batch.serious, ~batch.serious.isnan())
+    drift = 1 - (topic_vectors(all_features) * before).sum(-1).mean()
+    return (
+        0.5 * relevance
+        + settings.polarity_weight * polarity
+        + intent
+        + (stranger + several) / questions
+        + 2 * serious / width
+        + settings.anchor * drift
+    )
+
+
+def _binary(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+    return functional.binary_cross_entropy_with_logits(
+        logits, targets.nan_to_num(), weights.float(), reduction="sum"
+    )
