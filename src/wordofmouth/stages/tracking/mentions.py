@@ -4,49 +4,106 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wordofmouth.errors import UnknownEntityError
 from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.knowledge.store import Store
 from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.stages.tracking import lookup
+from wordofmouth.stages.tracking.context import FAINT, FIRM, in_context, with_type_words
+from wordofmouth.stages.tracking.phrases import Phrase, PhraseTree, Sense
+from wordofmouth.stages.tracking.words import Words
+
+# A phrase that needs more than this from its context is not worth weighing.
+_BEST_CONTEXT = 1.75
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """`text[start:end]` names one of `entities`; it is ambiguous if there are several.
+
+    A `faint` mention is as likely to be ordinary words ("the bridge"). It is never masked, and
+    counts only where the conversation supports it.
+    """
+
     start: int
     end: int
     entities: tuple[Entity, ...]
+    strength: float = FIRM
+
+    @property
+    def faint(self) -> bool:
+        return self.strength < FIRM
 
 
 class MentionFinder:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._tree = PhraseTree(store)
 
     def find(self, text: str) -> list[Mention]:
-        words = list(re.finditer(r"\w+", text))
-        spans = {
-            (i, j): " ".join(word[0].casefold() for word in words[i:j])
-            for i in range(len(words))
-            for j in range(min(len(words), i + 6), i, -1)
-        }
-        found = self._store.entities_by_key(list(set(spans.values())), 8)
-        mentions, free = [], 0
-        for (i, j), key in spans.items():
-            if i >= free and found.get(key):
-                mentions.append(Mention(words[i].start(), words[j - 1].end(), tuple(found[key])))
-                free = j
+        """The longest names in `text`, in order and without overlaps."""
+        tree = self._current_tree()
+        words = Words(text)
+        mentions: list[Mention] = []
+        free = 0
+        for first, phrase in enumerate(tree.openings(words.stems)):
+            if phrase is None or (first < free and not mentions[-1].faint):
+                continue
+            for stop, sense in reversed(_senses(tree, phrase, words.stems, first)):
+                strength = in_context(sense, words, first, stop)
+                if strength >= (FIRM if first < free else FAINT):
+                    if first < free:
+                        mentions.pop()
+                    free = with_type_words(words, stop)
+                    start, end = words.span(first, free)
+                    end -= _possessive(words.written[free - 1], sense)
+                    mentions.append(Mention(start, end, sense.entities, strength))
+                    break
         return mentions
 
+    def in_a_name(self, stem: str) -> bool:
+        [phrase] = self._current_tree().openings([stem])
+        return phrase is not None and phrase.sense is not None
+
     def resolve(self, id_or_name: str) -> Entity:
-        entity = self._store.entity(id_or_name) or next(iter(self.search(id_or_name, 1)), None)
-        if entity is None:
-            raise UnknownEntityError(f"No entity has the id or name {id_or_name!r}. Check it.")
-        return entity
+        """The one entity that a caller means by an id, a name, an alias or a short form."""
+        return lookup.resolve(self._store, self._current_tree(), id_or_name)
 
     def search(self, text: str, limit: int) -> list[Entity]:
-        return [entity for mention in self.find(text) for entity in mention.entities][:limit]
+        """The best entities for what has been typed so far."""
+        return lookup.search(self._store, text, limit)
+
+    def _current_tree(self) -> PhraseTree:
+        if self._tree.full or self._tree.generation != self._store.generation:
+            self._tree = PhraseTree(self._store)
+        return self._tree
+
+
+def _senses(
+    tree: PhraseTree, opening: Phrase, stems: list[str], at: int
+) -> list[tuple[int, Sense]]:
+    """The phrases that begin at a word and name something, shortest first, with their ends."""
+    senses = []
+    phrase: Phrase | None = opening
+    while phrase is not None:
+        at += 1
+        if phrase.sense and phrase.sense.strength + _BEST_CONTEXT >= FAINT:
+            senses.append((at, phrase.sense))
+        phrase = tree.extended(phrase, stems[at]) if at < len(stems) else None
+    return senses
+
+
+def _possessive(last_word: str, sense: Sense) -> int:
+    """The length of a closing "'s" that is not part of the name."""
+    if not last_word.endswith(("'s", "’s")):
+        return 0
+    own = re.compile(re.escape(last_word[:-2]) + "['’]?s", re.IGNORECASE)
+    return 0 if any(map(own.search, sense.spellings)) else 2
 
 
 def mask_names(text: str, mentions: Sequence[Mention]) -> str:
-    for mention in reversed(mentions):
-        text = text[: mention.start] + NAME_MASK + text[mention.end :]
-    return text
+    pieces, done = [], 0
+    for mention in mentions:
+        if not mention.faint:
+            pieces += [text[done : mention.start], NAME_MASK]
+            done = mention.end
+    return "".join([*pieces, text[done:]])

@@ -1,35 +1,151 @@
 """Choosing the entities that a turn is about."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from wordofmouth.errors import WomError
+from wordofmouth.files import read_json
+from wordofmouth.knowledge.lexicon import stems
+from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.protocols import Focus
+from wordofmouth.stages.tracking import wording
+from wordofmouth.stages.tracking.choice import (
+    Option,
+    Weights,
+    best_option,
+    options_of,
+    question_cues,
+)
+from wordofmouth.stages.tracking.discourse import Discourse
+from wordofmouth.stages.tracking.follow_ups import (
+    carried_question,
+    confirms,
+    is_bare_follow_up,
+    may_be_bare,
+    question_of,
+)
+from wordofmouth.stages.tracking.kinds import kind_nouns, kind_words, same_kind
+from wordofmouth.stages.tracking.steps import Entities, Step
+
+__all__ = ["LearnedTracker", "carried_question", "is_bare_follow_up"]
+
+WEIGHTS_FILE, WEIGHTS_VERSION = "tracker.json", 1
+MAX_CANDIDATES = 8
+_SMALL_STORE = 50
+_SHALLOW = 2
+_ADDRESSED = 0.5
+_GOES_ON = re.compile(r"\W*(?:and|what about|how about)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A turn that the wording alone does not settle."""
+
+    question: str
+    cues: list[str]
+    options: list[Option]
 
 
 class LearnedTracker:
     def __init__(self, bundle: Bundle) -> None:
-        self._bundle = bundle
+        path = bundle.providing("tracker").folder / WEIGHTS_FILE
+        saved = read_json(path)
+        if not isinstance(saved, dict) or saved.get("version") != WEIGHTS_VERSION:
+            raise WomError(f"{path} is not a tracker that this release reads. Train it again.")
+        self._weights: Weights = saved["weights"]
 
     def track(self, inquiries: Sequence[Inquiry]) -> list[Focus]:
-        return [self._track(inquiry) for inquiry in inquiries]
-
-    def _track(self, inquiry: Inquiry) -> Focus:
-        question = carried_question(inquiry)
-        for turn in reversed(range(len(inquiry.turns))):
-            if mentions := inquiry.mentions(turn):
-                return Focus(question, tuple(dict.fromkeys(m.entities[0] for m in mentions)))
-            if inquiry.entity:
-                return Focus(question, (inquiry.entity,))
-        some = tuple(inquiry.store.entities(5, 0))
-        return Focus(question, some) if len(some) == 1 else Focus(question, candidates=some)
+        return [decide(narrow(inquiry), self._weights) for inquiry in inquiries]
 
 
-def is_bare_follow_up(inquiry: Inquiry) -> bool:
-    return len(inquiry.turns) > 2 and inquiry.question.lower() == "what about [mask]?"
+def decide(found: Focus | Choice, weights: Weights) -> Focus:
+    if isinstance(found, Focus):
+        return found
+    return Focus(found.question, best_option(found.options, found.cues, weights).entities)
 
 
-def carried_question(inquiry: Inquiry) -> str:
-    if is_bare_follow_up(inquiry):
-        return inquiry.masked(len(inquiry.turns) - 3)
-    return inquiry.question
+def narrow(inquiry: Inquiry) -> Focus | Choice:
+    """The focus, where names and pointers settle it, and otherwise what there is to choose from."""
+    cues = question_cues(inquiry.question)
+    discourse = (
+        Discourse(inquiry) if _looks_far_back(inquiry, cues) else Discourse(inquiry, _SHALLOW)
+    )
+    question, steps = question_of(discourse), discourse.history.steps
+    if discourse.now:
+        return _focus_of(inquiry, question, discourse.now)
+    if inquiry.entity and not _goes_on_about_another(inquiry, steps):
+        return Focus(question, (inquiry.entity,))
+    if not steps:
+        return _without_context(inquiry, question)
+    if not steps[-1].entities:
+        if len(steps[-1].choices) == 1 and confirms(inquiry):
+            return Focus(question, steps[-1].choices)
+        return _focus_of(inquiry, question, steps[-1])
+    fits = {}
+    if len(inquiry.store.kinds()) > 1 and not _is_addressed(inquiry, question, steps[-1].entities):
+        discourse = discourse if discourse.whole else Discourse(inquiry)
+        fits = _fits_by_kind(discourse, question)
+    return Choice(question, cues, options_of(inquiry, discourse.history, fits))
+
+
+def _looks_far_back(inquiry: Inquiry, cues: list[str]) -> bool:
+    recent = (turn.text for turn in inquiry.turns[-5:] if turn.speaker == "U")
+    unsure = any(m.faint or len(m.entities) > 1 for m in inquiry.mentions(len(inquiry.turns) - 1))
+    return (
+        unsure
+        or not {"any", "one", "they"}.issuperset(cues)
+        or may_be_bare(inquiry)
+        or any(map(wording.MAY_POINT.search, recent))
+        or not kind_nouns(inquiry.store.kinds()).isdisjoint(stems(inquiry.question))
+    )
+
+
+def _focus_of(inquiry: Inquiry, question: str, step: Step) -> Focus:
+    if step.entities:
+        return Focus(question, step.entities)
+    candidates = step.choices
+    if step.unknown and not candidates:
+        candidates = tuple(inquiry.finder.search(step.unknown, 3))
+    if not candidates and not step.unknown and not step.rejected:
+        return _without_context(inquiry, question)
+    return Focus(question, (), candidates[:MAX_CANDIDATES], step.unknown)
+
+
+def _goes_on_about_another(inquiry: Inquiry, steps: list[Step]) -> bool:
+    """On one entity's page, "and the breakfast?" stays with another that was just asked about."""
+    last = len(inquiry.turns) - 1
+    just_named = any(step.by_user and step.turn >= last - 2 for step in steps)
+    return confirms(inquiry) or (just_named and bool(_GOES_ON.match(inquiry.question)))
+
+
+def _without_context(inquiry: Inquiry, question: str) -> Focus:
+    """The only entity, or the only one of the kind asked about; else a short list to pick from."""
+    if inquiry.store.entity_count() > _SMALL_STORE:
+        return Focus(question)
+    everything = inquiry.store.entities(_SMALL_STORE, 0)
+    words = stems(question)
+    nouns = {noun for article, noun in zip(words, words[1:], strict=False) if article == "the"}
+    fitting = tuple([entity for entity in everything if nouns & kind_words(entity)] or everything)
+    if len(fitting) == 1 and (len(everything) == 1 or all(entity.kind for entity in everything)):
+        return Focus(question, fitting)
+    return Focus(question, (), fitting if len(fitting) <= MAX_CANDIDATES else ())
+
+
+def _fit(inquiry: Inquiry, question: str, entity: Entity) -> float:
+    return float(inquiry.read(question).relevance(inquiry.shelf(entity)).max(initial=0.0))
+
+
+def _is_addressed(inquiry: Inquiry, question: str, focus: Entities) -> bool:
+    return any(_fit(inquiry, question, entity) >= _ADDRESSED for entity in focus)
+
+
+def _fits_by_kind(discourse: Discourse, question: str) -> dict[Entity, float]:
+    """How well the focus's reviews, and those of the last entities of another kind, match."""
+    focus = discourse.history.focus
+    for step in reversed(discourse.history.steps):
+        if focus and step.entities and not same_kind(step.entities[0], focus[0]):
+            return {e: _fit(discourse.inquiry, question, e) for e in (*focus, *step.entities)}
+    return {}

@@ -1,0 +1,115 @@
+"""Turns that only change the entity, such as "what about X?", and the question that they repeat."""
+
+import re
+
+from wordofmouth.knowledge.lexicon import stem_set, stems
+from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.stages.inquiry import Inquiry
+from wordofmouth.stages.tracking import wording
+from wordofmouth.stages.tracking.discourse import Discourse
+from wordofmouth.stages.tracking.steps import Step
+
+_FILLER = stem_set("""
+    a about actually again against ah also alright and any as asking at but case compare compared
+    comparison cool course do does for go got great hmm how hows i im in instead is it its just meant
+    mean mind never next nice no nope not now of oh ok okay on one or please question rather right
+    same so sorry talking than thank thanks that the then there thing this to too true uh um versus
+    vs wait was well what whats with yeah yep yes you better different worse forget id like
+""")
+_MAY_BE_BARE = re.compile(
+    r"(?!\W*(?:is|are|does|do|can|could|would|will|how\ (?:is|are))\ (?:it|they|there|you|i|the\ (?!\[))\b)",
+    re.IGNORECASE,
+)
+_REPEATS = re.compile(
+    r"\?|\babout\b|\bmean|\bsame\b|\bcompar|^\W*(?:and|or|now|no|not|sorry|vs|versus)\b",
+    re.IGNORECASE,
+)
+_OFFERS = re.compile(
+    r"\b(?:book|reserv|order|buy|prefer|would you like|shall i)[^.?!]*\?", re.IGNORECASE
+)
+_AGREES = re.compile(
+    r"\W*(?:yes|yeah|yep|right|correct|exactly|that one)\b[\w ,.!']{0,16}", re.IGNORECASE
+)
+_LONGEST = 100
+_MOST_NEW_WORDS = 5
+
+
+def is_bare_follow_up(inquiry: Inquiry) -> bool:
+    """Whether the last turn only names or points at an entity, right after a question."""
+    return _earlier_question(inquiry) is not None
+
+
+def carried_question(inquiry: Inquiry) -> str:
+    """The masked question that the last turn asks: an earlier one, after "what about X?"."""
+    return _earlier_question(inquiry) or inquiry.question
+
+
+def question_of(discourse: Discourse) -> str:
+    """The same, with the names masked that the whole conversation shows to be names."""
+    return _carried(discourse) or _masked(
+        discourse.inquiry, len(discourse.inquiry.turns) - 1, discourse.now
+    )
+
+
+def may_be_bare(inquiry: Inquiry) -> bool:
+    question = inquiry.question
+    if len(inquiry.turns) < 2 or len(question) > _LONGEST or not _MAY_BE_BARE.match(question):
+        return False
+    return (
+        sum(word not in _FILLER for word in stems(question.replace(NAME_MASK, "")))
+        <= _MOST_NEW_WORDS
+    )
+
+
+def _earlier_question(inquiry: Inquiry) -> str | None:
+    return _carried(Discourse(inquiry)) if may_be_bare(inquiry) else None
+
+
+def _carried(discourse: Discourse) -> str | None:
+    inquiry, last = discourse.inquiry, len(discourse.inquiry.turns) - 1
+    if not _is_bare(inquiry, last, discourse.now) or not _repeats_a_question(discourse):
+        return None
+    steps = {step.turn: step for step in discourse.history.steps}
+    for turn in reversed(range(last)):
+        text = inquiry.turns[turn].text
+        if inquiry.turns[turn].speaker == "U" and not _says_nothing(text, steps.get(turn)):
+            asks = wording.is_question(text) or len(text.split()) <= 4
+            return _masked(inquiry, turn, steps.get(turn)) if asks else None
+    return None
+
+
+def _is_bare(inquiry: Inquiry, turn: int, step: Step | None) -> bool:
+    text = inquiry.turns[turn].text
+    return _says_nothing(text, step) if step else confirms(inquiry)
+
+
+def confirms(inquiry: Inquiry) -> bool:
+    """ "Yes", in reply to "Do you mean X?"."""
+    *earlier, last = inquiry.turns
+    return bool(earlier and _AGREES.fullmatch(last.text) and wording.asks_which(earlier[-1].text))
+
+
+def _says_nothing(text: str, step: Step | None) -> bool:
+    for reference in reversed(step.references if step else ()):
+        text = f"{text[: reference.start]} {text[reference.end :]}"
+    return _FILLER.issuperset(stems(text))
+
+
+def _repeats_a_question(discourse: Discourse) -> bool:
+    """ "The Acorn, please" in reply to "Which shall I book?" is a choice, and asks nothing."""
+    *earlier, last = discourse.inquiry.turns
+    if not earlier:
+        return False
+    offered = earlier[-1].speaker == "S" and _OFFERS.search(earlier[-1].text)
+    asked_which = wording.asks_which(earlier[-1].text)
+    return bool(asked_which or not offered or _REPEATS.search(last.text))
+
+
+def _masked(inquiry: Inquiry, turn: int, step: Step | None) -> str:
+    text = inquiry.turns[turn].text
+    if step is None:
+        return inquiry.masked(turn)
+    for reference in reversed(step.references):
+        if reference.masked and not wording.is_aside(step.text, reference):
+            text = text[: reference.start] + NAME_MASK + text[reference.end :]
+    return text

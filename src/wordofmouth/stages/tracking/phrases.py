@@ -1,0 +1,152 @@
+"""The phrases that can name an entity: a tree of words, grown from the store's index on demand."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from wordofmouth.knowledge.lexicon import COINED, EVERYDAY, FUNCTION_WORDS, VARIANTS, rarity
+from wordofmouth.knowledge.names import (
+    MAX_NAME_WORDS,
+    head_key,
+    names_of,
+    typo_keys,
+    whole_key,
+    word_key,
+)
+from wordofmouth.knowledge.shelf import Entity
+from wordofmouth.knowledge.store import Store
+from wordofmouth.stages.tracking.alignment import Fit, extend, fit_phrase, may_be_misspelt
+
+ENTITIES_PER_KEY = 24
+_CAPACITY = 100_000  # Phrases and fits held, at some hundreds of bytes each.
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """The entities that a phrase names best, and how much it sounds like a name out of context.
+
+    `plain` marks a phrase of everyday words. `spellings` are the names as the data has them.
+    """
+
+    entities: tuple[Entity, ...]
+    strength: float
+    whole: bool
+    has_core: bool
+    leading: bool
+    plain: bool
+    spellings: tuple[str, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Phrase:
+    """A `crowded` phrase is in so many names that `fits` has only some of them."""
+
+    words: tuple[str, ...]
+    fits: list[Fit]
+    crowded: bool
+    sense: Sense | None
+    longer: dict[str, "Phrase | None"] = field(default_factory=dict)
+
+
+class PhraseTree:
+    """Valid for one generation of the store. Threads may share it: a race only repeats work."""
+
+    def __init__(self, store: Store) -> None:
+        self.generation = store.generation
+        self._store = store
+        self._openings: dict[str, Phrase | None] = {}
+        self._size = 0
+
+    @property
+    def full(self) -> bool:
+        return self._size > _CAPACITY
+
+    def openings(self, words: Sequence[str]) -> list[Phrase | None]:
+        """For each word, the phrase that it begins. New words cost one query together."""
+        try:
+            return list(map(self._openings.__getitem__, words))
+        except KeyError:
+            keys = {word: _opening_keys(word) for word in words if word not in self._openings}
+            found = self._fetch(key for some in keys.values() for key in some)
+            for word, some in keys.items():
+                entities = (entity for key in some for entity in found.get(key, ()))
+                crowded = len(found.get(word_key(word), ())) > ENTITIES_PER_KEY
+                self._openings[word] = self._phrase((word,), _fits(entities, (word,)), crowded)
+            return self.openings(words)
+
+    def extended(self, phrase: Phrase, word: str) -> Phrase | None:
+        if word not in phrase.longer:
+            words = (*phrase.words, word)
+            fits = [longer for fit in phrase.fits if (longer := extend(fit, word))]
+            crowded = phrase.crowded and len(words) <= MAX_NAME_WORDS
+            if crowded:
+                pair = word_key(phrase.words[-1] + word)
+                found = self._fetch([pair, whole_key("".join(words))])
+                known = {fit.name.entity for fit in fits}
+                fits += _fits((e for some in found.values() for e in some if e not in known), words)
+                crowded = len(found.get(pair, ())) > ENTITIES_PER_KEY
+            phrase.longer[word] = self._phrase(words, fits, crowded)
+        return phrase.longer[word]
+
+    def _fetch(self, keys: Iterable[str]) -> dict[str, list[Entity]]:
+        return self._store.entities_by_key(list(dict.fromkeys(keys)), ENTITIES_PER_KEY + 1)
+
+    def _phrase(self, words: tuple[str, ...], fits: list[Fit], crowded: bool) -> Phrase | None:
+        self._size += 1 + len(fits)
+        return Phrase(words, fits, crowded, _sense(words, fits)) if fits or crowded else None
+
+
+def _opening_keys(word: str) -> list[str]:
+    keys = [word_key(word), whole_key(word)]
+    if len(word) >= 3 and word not in FUNCTION_WORDS:
+        keys.append(head_key(word))
+    return keys + typo_keys(word) if may_be_misspelt(word) else keys
+
+
+def _fits(entities: Iterable[Entity], words: tuple[str, ...]) -> list[Fit]:
+    names = (name for entity in dict.fromkeys(entities) for name in names_of(entity))
+    return [fit for name in names for fit in fit_phrase(name, words)]
+
+
+def _sense(words: tuple[str, ...], fits: list[Fit]) -> Sense | None:
+    closed = [fit for fit in fits if not fit.open and fit.covered & fit.name.core]
+    if not closed:
+        return None
+    fewest = min(fit.typos for fit in closed)
+    closed = [fit for fit in closed if fit.typos == fewest]
+    whole = [fit for fit in closed if fit.whole]
+    best = whole or _without_longer_models(words, closed)
+    entities = tuple(sorted({fit.name.entity for fit in best}, key=lambda e: (e.name, e.id)))
+    has_core = any(fit.has_core for fit in best)
+    leading = any(fit.first == 0 for fit in best)
+    strength = max(fit.weight for fit in best) + 0.75 * (bool(whole) + has_core) + 0.5 * leading
+    if fewest and len(words) == 1:
+        if rarity(words[0]) < COINED:
+            return None
+        strength -= 0.75 if len(words[0]) > 4 else 2.0
+    if not whole and _is_locality(words, best):
+        strength = min(strength, len(words) - 1.0)
+    plain = not fewest and all(rarity(word) <= EVERYDAY for word in words)
+    spellings = tuple(dict.fromkeys(fit.name.text for fit in best))
+    return Sense(entities, strength, bool(whole), has_core, leading, plain, spellings)
+
+
+def _without_longer_models(words: tuple[str, ...], fits: list[Fit]) -> list[Fit]:
+    """ "iPhone 15" is the Apple iPhone 15, and not the Apple iPhone 15 Pro."""
+    finished = {fit.name.words for fit in fits if not fit.next_word}
+    fits = [
+        fit
+        for fit in fits
+        if not fit.next_word or fit.name.words[: fit.covered.bit_length()] not in finished
+    ]
+    if words[-1] in VARIANTS or words[-1][-1].isdigit():
+        return [fit for fit in fits if fit.next_word not in VARIANTS] or fits
+    return fits
+
+
+def _is_locality(words: tuple[str, ...], fits: list[Fit]) -> bool:
+    """A town's name turns up at any place in many names. A chain's or a brand's keeps its place."""
+    return (
+        len({fit.name.entity for fit in fits}) >= 3
+        and len({fit.first for fit in fits}) > 1
+        and not any(character.isdigit() for word in words for character in word)
+    )

@@ -1,0 +1,200 @@
+"""Noticing the name of a place or product that the knowledge lacks."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+
+from wordofmouth.knowledge.lexicon import (
+    COINED,
+    EVERYDAY,
+    FUNCTION_WORDS,
+    TYPE_WORDS,
+    VARIANTS,
+    is_misspelt_word,
+    rarity,
+    stem_set,
+    topic_words,
+)
+from wordofmouth.knowledge.shelf import Entity
+from wordofmouth.stages.inquiry import Inquiry
+from wordofmouth.stages.tracking.context import (
+    INDEFINITE,
+    LANDMARKS,
+    NAMING,
+    OWNER_VERBS,
+    asks_about_something_else,
+)
+from wordofmouth.stages.tracking.kinds import FAMILY_WORDS
+from wordofmouth.stages.tracking.words import Words
+
+# Wording earns a phrase points, and the encoder adds or takes away up to its share.
+_ENOUGH = 3.0
+_ENCODER_SHARE = 1.5
+_SUSPECTED = 0.5
+
+_ABOUT_IT = stem_set("at than versus vs recommend suggest try book booked")
+_MAYBE_ABOUT_IT = stem_set("about are is was hows of on in and or for like") | {""}
+_COMPARING = stem_set("compare compared comparison")
+_HERE = stem_set("it its they their there here")
+_TYPES = FAMILY_WORDS | TYPE_WORDS - stem_set("guest group net room suite")
+_LINKS = stem_set("and of the de du")
+_TIMES = stem_set("am pm night noon midnight all least times")
+
+
+class StrangerCheck:
+    """One turn. `taken` are the words in known names, and `focus` is what the talk was about."""
+
+    def __init__(
+        self,
+        inquiry: Inquiry,
+        turn: int,
+        words: Words,
+        taken: Collection[int],
+        focus: tuple[Entity, ...],
+    ) -> None:
+        self._inquiry, self._turn, self._words = inquiry, turn, words
+        self._taken, self._focus = taken, focus
+
+    def find(self) -> tuple[int, int] | None:
+        """The first and stop words of an unknown name."""
+        by_user = self._inquiry.turns[self._turn].speaker == "U"
+        for first, stop in self._runs(self._looks_like_a_name):
+            points = self._points(first, stop)
+            if not by_user:
+                if points >= _ENOUGH + _ENCODER_SHARE and self._is_offered(first, stop):
+                    return first, stop
+            elif self._convinces(points, first, stop):
+                return first, stop
+        if self._turn == len(self._inquiry.turns) - 1 and self._suspicion() > _SUSPECTED:
+            for first, stop in self._runs(self._could_be_a_name):
+                if self._convinces(self._points(first, stop), first, stop):
+                    return first, stop
+        return None
+
+    def _suspicion(self) -> float:
+        return self._inquiry.read(self._inquiry.masked(self._turn)).stranger
+
+    def _convinces(self, points: float, first: int, stop: int) -> bool:
+        if points + _ENCODER_SHARE < _ENOUGH:
+            return False
+        points += _ENCODER_SHARE * (2 * self._suspicion() - 1)
+        if points >= _ENOUGH + _ENCODER_SHARE:
+            return True
+        return points >= _ENOUGH and not self._is_reviewed(first, stop)
+
+    def _is_reviewed(self, first: int, stop: int) -> bool:
+        """What the current entity's own reviews speak of is one of its dishes or features."""
+        phrase = re.compile(rf"\b{re.escape(self._words.cut(first, stop))}", re.IGNORECASE)
+        shelves = map(self._inquiry.shelf, self._focus)
+        return any(phrase.search(snippet.text) for shelf in shelves for snippet in shelf.snippets)
+
+    def _runs(self, belongs: Callable[[int], bool]) -> Iterator[tuple[int, int]]:
+        words, at = self._words, 0
+        while at < len(words.stems):
+            stop = at + 1
+            if at not in self._taken and belongs(at):
+                while step := self._continuation(stop, belongs):
+                    stop += step
+                opener = at > 0 and words.opens_sentence(at - 1) and words.written[at - 1].istitle()
+                joins = opener and words.before(at) and words.before(at) not in _NOT_OPENERS
+                yield at - bool(joins and at - 1 not in self._taken), stop
+            at = stop
+
+    def _continuation(self, at: int, belongs: Callable[[int], bool]) -> int:
+        """How many more words a name takes in from here."""
+        words = self._words
+        if at >= len(words.stems) or at in self._taken or words.gaps[at] not in (" ", "-", "."):
+            return 0
+        word, last = words.stems[at], words.stems[at - 1]
+        if last in FAMILY_WORDS and not words.is_capitalised(at):
+            return 0
+        if word in _TYPES or word in VARIANTS or word[0].isdigit() or belongs(at):
+            return 1
+        linked = word in _LINKS and words.after(at + 1) and at + 1 not in self._taken
+        return 2 if linked and words.is_capitalised(at + 1) else 0
+
+    def _looks_like_a_name(self, at: int) -> bool:
+        words = self._words
+        word = words.stems[at]
+        if word in FUNCTION_WORDS:
+            return False
+        if words.is_capitalised(at):
+            return True
+        return rarity(word) == COINED or self._is_another_model(at)
+
+    def _could_be_a_name(self, at: int) -> bool:
+        """Any content word, but for the one that ends "is the grand plaza quiet?"."""
+        words = self._words
+        word = words.stems[at]
+        if word in FUNCTION_WORDS or word in OWNER_VERBS or word in _ABOUT_IT:
+            return False
+        is_predicate = words.earlier_in_sentence(at)[:1] in (["is"], ["are"]) and not words.after(
+            at + 1
+        )
+        return not (
+            is_predicate and words.before(at) not in FUNCTION_WORDS and "at" not in words.stems
+        )
+
+    def _is_another_model(self, at: int) -> bool:
+        """ "Pixel 9", where the knowledge has other Pixels."""
+        words = self._words
+        after = words.after(at + 1)
+        follows = after in VARIANTS or (after[:1].isdigit() and words.written[at + 1][0].isdigit())
+        counts = words.after(at + 2) in ("star", "minute", "hour", "people", "night", "day")
+        return follows and not counts and self._inquiry.finder.in_a_name(words.stems[at])
+
+    def _points(self, first: int, stop: int) -> float:
+        words = self._words
+        own = [w for w in words.stems[first:stop] if w not in _TYPES and w not in FUNCTION_WORDS]
+        if all(word in topic_words() or word in _TIMES or word.isdigit() for word in own):
+            return 0.0
+        capitals = any(map(words.is_capitalised, range(first, stop)))
+        last = words.stems[stop - 1]
+        typed = last in _TYPES or words.stems[first] in FAMILY_WORDS
+        if not typed and (last in LANDMARKS or words.after(stop) in LANDMARKS):
+            return 0.0
+        if not capitals and all(rarity(word) == COINED and is_misspelt_word(word) for word in own):
+            return 0.0
+        points = self._frame_points(first, stop) + capitals
+        if any(map(self._is_another_model, range(first, stop))):
+            points += 2.5
+        elif typed:
+            points += 2.0 if capitals else 0.5
+        elif any(word in topic_words() for word in own):
+            points -= 1.0
+        if all(rarity(word) <= EVERYDAY for word in own):
+            points -= 0.5 if stop - first > 1 else 1.5
+        return points
+
+    def _frame_points(self, first: int, stop: int) -> float:
+        """What the words on either side say: is this the thing asked about, or part of the topic?"""
+        words = self._words
+        at = first - (words.before(first) == "the")
+        governor, after = words.before(at), words.after(stop)
+        compared = governor in ("to", "with") and not _COMPARING.isdisjoint(
+            words.earlier_in_sentence(at)
+        )
+        if governor in NAMING or governor == "than" or compared:
+            return 3.0
+        if governor in INDEFINITE:
+            return -2.0
+        if governor in ("and", "or") and at - 2 in self._taken:
+            return 3.0
+        if self._taken and words.after(stop) not in ("and", "or") and "than" not in words.stems:
+            return 0.0
+        if governor == "at":
+            return 3.0
+        if asks_about_something_else(words, at) or after in _HERE:
+            return 0.0
+        owns = words.written[stop - 1].endswith(("'s", "’s"))
+        if governor in _ABOUT_IT or (governor == "does" and after in OWNER_VERBS) or owns:
+            return 3.0
+        if not _HERE.isdisjoint(words.stems[stop:]) and words.gaps[stop].strip() == "":
+            return 0.5
+        return 2.0 if governor in _MAYBE_ABOUT_IT or governor in ("does", "do") else 0.5
+
+    def _is_offered(self, first: int, stop: int) -> bool:
+        """Whether a system's turn puts forward a place of the sort that people ask about."""
+        return not FAMILY_WORDS.isdisjoint(self._words.stems[first:stop])
+
+
+_NOT_OPENERS = FUNCTION_WORDS | _ABOUT_IT | _COMPARING

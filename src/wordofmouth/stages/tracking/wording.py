@@ -1,0 +1,107 @@
+"""What the wording around a reference says of it: refused, compared, in passing or asked about."""
+
+import re
+from typing import Protocol
+
+from wordofmouth.knowledge.lexicon import stems
+
+_NEARBY = 60
+
+
+class Span(Protocol):
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE | re.VERBOSE)
+
+
+MAY_POINT = _pattern(r"""
+    \b(?:first|second|third|fourth|fifth|last|former|latter|middle|previous|others?|both|either|
+    all|ones?|back|number|option|\d(?:st|nd|rd|th))\b | \#\d | ^\W*\d\W*$ | ^(?:and|what|how)\b
+""")
+_ASKS_WHICH = _pattern(r"\b(?:do|did|are)\ you\ (?:mean|asking\ about|referring\ to)\b(?!\ to\b)")
+COMPARES = _pattern(r"\b(?:than|compar\w+|versus|vs|against|as\ \w+\ as)\b")
+
+_REFUSAL = _pattern(r"""
+    (?: (?<!why\ )\bnot | \b(?:other|rather)\ than | \binstead\ of | \bbesides | \bexcept
+      | \b(?:apart|aside)\ from | \bforget | \bnever\ ?mind | \bskip | \bscrap | \bscratch | \bignore
+      | \bruled?\ out | \bexcluding | \bnot\ (?:interested|keen|asking|talking)
+      | (?:n['’]?t|\bnot)\ (?:really\ )?(?:want|like|care|mean|fancy|need|ask) )
+    \ (?:(?:at|about|for|in|on)\ )?(?:the\ )?$
+""")
+_DISMISSAL = _pattern(r"\ (?:is|sounds|looks|seems)\ (?:out\b|(?:way\ |much\ |a\ bit\ )?too\ )")
+_ASIDE = _pattern(r"""
+    \b(?: (?:works?|pairs?|connects?|syncs?|compatible)\ (?:well\ )?(?:with|to)
+        | (?:close|closer|closest|next|walk|distance|far|away)\ (?:to|from|of) | near )
+    \ (?:the\ |my\ |an?\ )?$
+""")
+_SENTENCE_END = _pattern(
+    r"[?!\n]|\.(?=\s|$)|[,;]\s(?=(?:but\ |so\ )?(?:is|are|does|do|how|what)\b)"
+)
+_ASKING = _pattern(r"""
+    \? | ^\W*(?:(?:and|but|so|also|ok|okay)\W+)?
+      (?:is|are|was|does|do|did|can|could|would|will|has|have|how|what|which|any|tell|compare)\b
+    | \b(?:know|wonder\w*|curious|tell\ me|check|find\ out)\b
+""")
+_SET_AGAINST = _pattern(r"""
+    \b(?: than | compar\w+(?:\ it|\ that|\ this)?\ (?:to|with|against) | versus | vs\.? | against
+        | as\ \w+(?:\ \w+)?\ as | beat | (?:it|this|that)(?:\ one)?\ (?:or|and) )
+    \ (?:(?:at|in|on|those\ at|that\ of)\ )?(?:the\ )?$
+""")
+_AGAINST_FOCUS = _pattern(r"""
+    \b(?: (?:than|to|with|as|or|versus|vs\.?)\ (?:it|this|that)\b(?:\ one|\ place)?\W*$
+        | compares?\b | comparison\b | stacks?\ up\b )
+""")
+_BETWEEN_ITEMS = _pattern(r",?\s*(?:and|or|&)?\s*(?:the\s+)?")
+_PLACE_OF_BRANCH = _pattern(r"\W*(?:\w+\W+){0,3}?(?:in|at|on|near|by)\b[^.?!]{0,40}|\ \w+")
+
+
+def _lead(text: str, span: Span) -> str:
+    return text[max(span.start - _NEARBY, 0) : span.start]
+
+
+def asks_which(text: str) -> bool:
+    """Whether a system's turn asks what the user meant, outside any review that it quotes."""
+    asks = "you mean" in text or "you asking" in text or "you referring" in text
+    return asks and _ASKS_WHICH.search(text.partition('"')[0]) is not None
+
+
+def is_refused(text: str, span: Span) -> bool:
+    return bool(_REFUSAL.search(_lead(text, span)) or _DISMISSAL.match(text, span.end))
+
+
+def is_aside(text: str, span: Span) -> bool:
+    """The name is part of the topic, as in "does it work with X?"."""
+    return _ASIDE.search(_lead(text, span)) is not None
+
+
+def is_question(text: str) -> bool:
+    return _ASKING.search(text) is not None
+
+
+def is_asked_about(text: str, span: Span) -> bool:
+    """False for the first name in "I am staying at X. Is Y any good?"."""
+    start = max((m.end() for m in _SENTENCE_END.finditer(text, 0, span.start)), default=0)
+    end = _SENTENCE_END.search(text, span.end)
+    return is_question(text[start : span.start] + " " + text[span.end : end.end() if end else None])
+
+
+def compares_with_focus(text: str, span: Span) -> bool:
+    """As in "is it quieter than X?" and "how does X compare?"."""
+    return bool(_SET_AGAINST.search(_lead(text, span)) or _AGAINST_FOCUS.search(text, span.end))
+
+
+def are_listed(text: str, one: Span, other: Span) -> bool:
+    start, end = min(one.end, other.end), max(one.start, other.start)
+    return _BETWEEN_ITEMS.fullmatch(text, start, end) is not None
+
+
+def beside(text: str, span: Span) -> list[str]:
+    """The stems that may say which of several is meant: "... in the centre", "the hotel ..."."""
+    after = _PLACE_OF_BRANCH.match(text, span.end)
+    return stems(_lead(text, span))[-2:] + (stems(after[0]) if after else [])
