@@ -19,6 +19,16 @@ def entity_from_row(row: Row) -> Entity:
     return Entity(entity_id, name, kind, () if aliases == "[]" else tuple(json.loads(aliases)))
 
 
+def entity_row(entity: Entity) -> Row:
+    return entity.id, entity.name, entity.kind, json.dumps(entity.aliases), slug(entity.name)
+
+
+def completed(entity: Entity, other: Entity) -> Entity:
+    """`entity`, with what it lacks taken from another description of it."""
+    name = other.name if entity.name == entity.id else entity.name
+    return Entity(entity.id, name, entity.kind or other.kind, entity.aliases or other.aliases)
+
+
 def find_entities(database: Database, ids: Iterable[str]) -> dict[str, tuple[int, Entity]]:
     """Those of `ids` that are stored, each with its row's number."""
     rows = database.run(
@@ -53,16 +63,14 @@ def put_entities(database: Database, entities: Iterable[Entity]) -> bool:
             changed.append((last, entity))
             continue
         number, old = stored[entity.id]
-        name = old.name if entity.name == entity.id else entity.name
-        new = Entity(old.id, name, entity.kind or old.kind, entity.aliases or old.aliases)
-        if new != old:
+        if (new := completed(entity, old)) != old:
             replaced.append((number, old))
             changed.append((number, new))
     if changed:
         drop_entities(database, replaced)
         database.run_many(
             "INSERT INTO wom_entities VALUES (?, ?, ?, ?, ?, ?)",
-            [(n, e.id, e.name, e.kind, json.dumps(e.aliases), slug(e.name)) for n, e in changed],
+            [(number, *entity_row(entity)) for number, entity in changed],
         )
         _index_names(database, changed)
         _count_kinds(database, changed, +1)

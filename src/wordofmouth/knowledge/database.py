@@ -60,6 +60,10 @@ class Database:
             except self._failure as error:
                 raise self._explain(error) from error
 
+    def mapping(self, sql: str) -> dict[Any, Any]:
+        """The rows of a query for two columns."""
+        return dict(self.run(sql))
+
     def run_many(self, sql: str, rows: Sequence[Row]) -> None:
         with self._lock:
             try:
@@ -132,20 +136,23 @@ class SqliteDatabase(Database):
         "NOTADB": "Give the path of a store, or a new path.",
     }
 
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
+    def __init__(self, path: Path | None) -> None:
+        """With no path, a scratch database that spills to disk and leaves no file."""
+        self.name = str(path or "in the temporary folder")
+        self._file = path.absolute() if path else ""
         super().__init__()
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            Path(self.name).absolute(),
+            self._file,
             LOCK_WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
         )
-        connection.execute("PRAGMA secure_delete = ON")
-        # Spilling would lock readers out for the rest of a transaction, not only for its commit.
-        connection.execute("PRAGMA cache_spill = 16384")
+        if self._file:
+            connection.execute("PRAGMA secure_delete = ON")
+            # A spill would lock readers out for the rest of a transaction, not only its commit.
+            connection.execute("PRAGMA cache_spill = 16384")
         return connection
 
     def _fetch(self, statement: str, parameters: Row) -> list[Row]:

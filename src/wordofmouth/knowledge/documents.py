@@ -12,6 +12,7 @@ Kind = Literal["review", "faq"]
 Side = Literal["liked", "disliked"]
 Key = tuple[str, str, str]
 
+MAX_ID_CHARACTERS = 200
 DOCUMENT_COLUMNS = "entity_id, kind, doc_id, text, parts, date, rating, traveller_type"
 
 
@@ -81,4 +82,9 @@ def faq_document(entity_id: str, doc_id: str, question: str, answer: str) -> Doc
 
 def slug(name: str) -> str:
     """The id of an entity that an export gives only a name."""
-    return "-".join(name.casefold().split())
+    return short_id("-".join(name.casefold().replace("’", "'").split()))
+
+
+def short_id(text: str) -> str:
+    """An id that fits in a database's index."""
+    return text if len(text) <= MAX_ID_CHARACTERS else f"{text[:100]}~{content_hash(text)}"

@@ -7,7 +7,8 @@ from wordofmouth.knowledge.database import Database
 FORMAT_VERSION = 1
 
 # Entities and documents are the truth; kinds, names and features are derived from them.
-# A row of wom_removed with an empty kind and doc_id stands for a whole entity.
+# A row of wom_removed with an empty kind and doc_id stands for a whole entity, and one of kind
+# 'name' has that entity's slug as its doc_id, for exports that give no ids.
 _TABLES = (
     "CREATE TABLE wom_state (key TEXT PRIMARY KEY, value TEXT NOT NULL) {clustered}",
     """CREATE TABLE wom_entities (
@@ -33,9 +34,9 @@ _TABLES = (
 
 def prepare(database: Database, create: bool) -> None:
     """Check that this release can read the store. With `create`, an empty database becomes one."""
-    if create and not _tables(database):
+    if create and is_blank(database):
         with database.transaction():
-            if not _tables(database):
+            if is_blank(database):
                 _create(database)
     if "wom_state" not in (tables := _tables(database)):
         advice = "Give another path" if tables else "Fill it with `wom import FILE --into STORE`"
@@ -47,6 +48,15 @@ def prepare(database: Database, create: bool) -> None:
         )
 
 
+def is_blank(database: Database) -> bool:
+    return not _tables(database)
+
+
+def is_cache(database: Database) -> bool:
+    """Whether the store only mirrors some files."""
+    return read_state(database, "files") is not None
+
+
 def read_state(database: Database, key: str) -> str | None:
     rows = database.run("SELECT value FROM wom_state WHERE key = ?", key)
     return rows[0][0] if rows else None
@@ -54,7 +64,8 @@ def read_state(database: Database, key: str) -> str | None:
 
 def write_state(database: Database, key: str, value: object) -> None:
     database.run(
-        "INSERT INTO wom_state VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
+        "INSERT INTO wom_state VALUES (?, ?)"
+        " ON CONFLICT (key) DO UPDATE SET value = excluded.value",
         key,
         str(value),
     )

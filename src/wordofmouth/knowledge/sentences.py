@@ -1,11 +1,124 @@
-"""Splitting a review into sentences."""
+"""Splitting a review into sentences, however it was punctuated.
+
+Stored features depend on these rules: raise `features.SPLITTER_VERSION` with any change.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import sentencex
 
+MAX_WORDS = 60
+MAX_UNPUNCTUATED_WORDS = 30
 
-def sentence_spans(text: str) -> list[tuple[int, int]]:
-    return [
-        (found["start_index"], found["start_index"] + len(found["text"].rstrip()))
-        for found in sentencex.get_sentence_boundaries("en", text)
-        if found["text"].strip()
-    ]
+Span = tuple[int, int]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# No sentence ends on one of these.
+_CONTINUES = _words(
+    """a about across after an and are around as at be because been before behind being between
+    but by called for from had has have her his i if in including into is its like my named
+    near no of on opposite or our s since so some than that the their to towards until very
+    via was we were when where which while who with your"""
+)
+# Capitalised in the middle of a line, these start a sentence rather than a name.
+_OPENS = _words(
+    """A After All Also Although Always An And As At Bad Bathroom Beautiful Because Bed Beds
+    Breakfast But Can Clean Close Comfortable Comfy Could Definitely Did Despite Didn Do Don
+    Easy Even Every Everything Excellent Extremely Fantastic Food For Free Friendly Good
+    Great Had He Helpful Her Highly His However If In It Its Just Location Lots Love Loved
+    Lovely My Needs Nice No Not Nothing On One Only Other Our Overall Perfect Plus Poor
+    Price Quiet Really Room Rooms Service She Shower Small So Some Staff Thank Thanks That
+    The Then There These They This To Too Unfortunately Upon Very Was We Well What When
+    While Will With Wonderful Would You"""
+)
+_ABBREVIATIONS = _words(
+    "approx appt apt ave blvd dept esp est etc excl hrs inc incl lbs ltd max min mins mrs sqft"
+)
+_ENDINGS = _words("com net org edu gov html info pdf jpg png")
+_MISSED_STOP = re.compile(
+    r"\b([^\W\d_]{3,30})\)?(?:\. ?|[!?]{1,9} ?| \. ?)(?=([^\W\d_]{2,}|I\b|i ))"
+)
+_WORD = re.compile(r"\S+")
+_PUNCTUATION = re.compile(r"[.,;!?] ")
+_EDGE = re.compile(r"(?:[\s•·]|[-*] )*")
+_CLAUSE_STRENGTH = {"but": 3, "however": 3, "although": 3, "also": 2, "so": 1.5, "and": 1}
+_SUBJECTS = _words("i we the it there they")
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """In order and without overlap. Together they hold every letter and digit of the text."""
+    spans: list[Span] = []
+    for line in re.finditer(r"[^\n]+", text):
+        for start, end in _line_spans(line[0]):
+            start, end = line.start() + start, line.start() + end
+            piece = text[start:end].rstrip()
+            if any(character.isalnum() for character in piece):
+                edge = _EDGE.match(piece)
+                spans.append((start + (edge.end() if edge else 0), start + len(piece)))
+    return spans
+
+
+def _line_spans(line: str) -> Iterator[Span]:
+    starts = {found["start_index"] for found in sentencex.get_sentence_boundaries("en", line)}
+    starts.update(
+        stop.end()
+        for stop in _MISSED_STOP.finditer(line)
+        if stop[1].lower() not in _ABBREVIATIONS | {"www"} and stop[2].lower() not in _ENDINGS
+    )
+    for start, end in _between(starts, 0, len(line)):
+        words = list(_WORD.finditer(line, start, end))
+        bare = not _PUNCTUATION.search(line[start:end] + " ")
+        cuts = _capital_cuts(words, bare)
+        limit = MAX_UNPUNCTUATED_WORDS if bare else MAX_WORDS
+        for first, last in _between(list(cuts), 0, len(words)):
+            cuts += _clause_cuts(words, first, last, limit)
+        yield from _between((words[cut].start() for cut in cuts), start, end)
+
+
+def _between(cuts: Iterable[int], start: int, end: int) -> Iterator[Span]:
+    return pairwise(sorted({start, end, *(cut for cut in cuts if start < cut < end)}))
+
+
+def _capital_cuts(words: list[re.Match[str]], bare: bool) -> list[int]:
+    """Where a capital letter is all that is left of a full stop."""
+    texts = [word[0] for word in words]
+    if 2 * sum(text[0].isupper() for text in texts) > len(texts) + 1:
+        return []
+    cuts = [0]
+    for place in range(1, len(texts) - 1):
+        before, word, after = texts[place - 1 : place + 2]
+        if not before[-1].isalnum() or before.lower() in _CONTINUES or place - cuts[-1] < 2:
+            continue
+        in_name = after[0].isupper() and after != "I"
+        if word in _OPENS:
+            opens = not in_name or (bare and before.islower())
+        else:
+            opens = bare and word.istitle() and word != "I" and before.islower() and not in_name
+        if opens:
+            cuts.append(place)
+    return cuts[1:]
+
+
+def _clause_cuts(words: list[re.Match[str]], first: int, last: int, limit: int) -> list[int]:
+    """Cut an overlong stretch at its likeliest clause boundaries."""
+
+    def strength(place: int) -> float:
+        before, word, after = (found[0].lower() for found in words[place - 1 : place + 2])
+        if before in _CONTINUES:
+            return -1
+        mark = 3 if before.endswith((";", "..", "…")) else 1.5 if before.endswith(",") else 0
+        subject = 2.5 if word in ("i", "we") else 0.5 if word in _SUBJECTS else 0
+        return mark + subject + _CLAUSE_STRENGTH.get(word, 0) * (1.5 if after in _SUBJECTS else 1)
+
+    cuts = []
+    while last - first > limit:
+        places = range(first + 6, min(first + limit, last - 5))
+        first = max(places, key=lambda place: (strength(place), place))
+        cuts.append(first)
+    return cuts

@@ -1,78 +1,123 @@
-"""Opening whatever the user points at."""
+"""Opening whatever the user points at: a store, or files by way of a cached store."""
 
-import csv
+import logging
 import os
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
-from wordofmouth.files import read_json
-from wordofmouth.knowledge import writing
-from wordofmouth.knowledge.database import is_url
-from wordofmouth.knowledge.documents import (
-    Document,
-    content_hash,
-    faq_document,
-    join_parts,
-    slug,
-    Part,
-)
-from wordofmouth.knowledge.features import SnippetEncoder, encode_documents
-from wordofmouth.knowledge.schema import read_state, write_state
-from wordofmouth.knowledge.shelf import Entity
+from wordofmouth.errors import WomError
+from wordofmouth.knowledge import inventory, writing
+from wordofmouth.knowledge.database import Database, connect
+from wordofmouth.knowledge.documents import Key, content_hash
+from wordofmouth.knowledge.features import SnippetEncoder
+from wordofmouth.knowledge.schema import FORMAT_VERSION, is_blank, read_state, write_state
 from wordofmouth.knowledge.store import Store
 
+# Raise this when the readers would make something else of the same file.
+READER_VERSION = 1
 
-def open_source(source: str | Path | Sequence[str | Path], encoder: SnippetEncoder) -> Store:
+Source = str | Path | Sequence[str | Path]
+
+_log = logging.getLogger("wordofmouth")
+
+
+def open_source(source: Source, encoder: SnippetEncoder) -> Store:
+    given = [source] if isinstance(source, str | os.PathLike) else list(source)
+    if not given:
+        raise WomError("No source was given. Name a store, a knowledge.json or a review export.")
+    if any("://" in str(one) for one in given) and len(given) > 1:
+        raise WomError("A URL cannot be combined with files. Use `wom import FILE --into URL`.")
+    if "://" in str(given[0]):
+        return Store(given[0], encoder)
+    paths = [Path(one).expanduser() for one in given]
+    try:
+        stamp = content_hash(READER_VERSION, sorted(map(_file_stamp, paths)))
+        is_store = len(paths) == 1 and paths[0].is_file() and _is_database(paths[0])
+    except (OSError, ValueError) as error:
+        name, cause = getattr(error, "filename", source), getattr(error, "strerror", error)
+        raise WomError(f"Cannot read {name}: {cause}. Check the path.") from error
+    return Store(paths[0], encoder) if is_store else _open_cached(paths, stamp, encoder)
+
+
+def cache_folder() -> Path:
     import platformdirs
 
-    given = [source] if isinstance(source, str | Path) else list(source)
-    if is_url(given[0]) or Path(given[0]).open("rb").read(6) == b"SQLite":
-        return Store(given[0], encoder)
-    paths = [Path(path).resolve() for path in given]
-    stamp = content_hash([(str(path), path.stat().st_mtime_ns) for path in paths])
-    folder = Path(os.environ.get("WOM_CACHE") or platformdirs.user_cache_dir("wordofmouth"))
-    folder.mkdir(parents=True, exist_ok=True)
-    store = Store(folder / f"{stamp}.db", encoder, create=True)
-    if read_state(store.database, "files") != stamp:
-        for path in paths:
-            pairs = list(_knowledge(path) if path.suffix == ".json" else _table(path))
-            documents = [document for _, document in pairs]
-            features = encode_documents(encoder, documents)
-            writing.put(store.database, [e for e, _ in pairs], documents, features, store.model)
-        write_state(store.database, "files", stamp)
+    return (
+        Path(os.environ.get("WOM_CACHE") or platformdirs.user_cache_dir("wordofmouth")) / "stores"
+    )
+
+
+def expire(database: Database) -> None:
+    """Have a cache read its files again when it is next opened."""
+    write_state(database, "files", "")
+
+
+def purge_caches(removed: Sequence[tuple[Key, str]]) -> None:
+    """Delete these documents, given with their digests, from every cached copy of a file."""
+    for path in cache_folder().glob("*.db"):
+        with closing(connect(path)) as cache:
+            if is_blank(cache):
+                continue
+            stored = ((inventory.document(cache, key), digest) for key, digest in removed)
+            if copies := [copy.key for copy, digest in stored if copy and copy.digest == digest]:
+                expire(cache)
+                writing.discard(cache, copies)
+
+
+def _file_stamp(path: Path) -> tuple[str, int, int, int]:
+    status = path.stat()
+    return str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+def _open_cached(paths: list[Path], stamp: str, encoder: SnippetEncoder) -> Store:
+    folder = cache_folder()
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise WomError(
+            f"Cannot make the cache {folder}: {error.strerror}. Set WOM_CACHE to a writable folder."
+        ) from error
+    name = content_hash(FORMAT_VERSION, sorted(str(path.resolve()) for path in paths))
+    store = Store(folder / f"{name}.db", encoder, create=True)
+    try:
+        told = False
+        if not _is_current(store, stamp):
+            from filelock import FileLock
+
+            with FileLock(folder / f"{name}.lock"):
+                if told := not _is_current(store, stamp):
+                    _mirror(paths, store, stamp)
         store.refresh()
+        if not told and (notice := read_state(store.database, "notice")):
+            _log.warning("%s", notice)
+    except BaseException:
+        store.close()
+        raise
     return store
 
 
-def _knowledge(path):
-    for domain, entities in read_json(path).items():
-        for number, body in entities.items():
-            name = body["name"].title() if body["name"].isupper() else body["name"]
-            entity = Entity(f"{domain}/{number}", name, domain)
-            for doc_id, review in body.get("reviews", {}).items():
-                pieces = [(text, None, int(n)) for n, text in review["sentences"].items()]
-                text, parts = join_parts(pieces, " ")
-                group = review.get("traveler_type")
-                yield entity, Document(entity.id, "review", doc_id, text, parts, None, None, group)
-            for doc_id, faq in body.get("faqs", {}).items():
-                yield entity, faq_document(entity.id, doc_id, faq["question"], faq["answer"])
+def _is_current(store: Store, stamp: str) -> bool:
+    return all(read_state(store.database, key) == stamp for key in ("files", store.model))
 
 
-def _table(path):
-    for number, row in enumerate(csv.DictReader(path.open(encoding="utf-8-sig", newline=""))):
+def _mirror(paths: list[Path], store: Store, stamp: str) -> None:
+    from wordofmouth.knowledge.exports.inputs import ReadOptions, read_inputs
+    from wordofmouth.knowledge.importing import Importer
+    from wordofmouth.knowledge.progress import progress_bar
 
-        def cell(*names, row=row):
-            return next((row[name] for name in names if row.get(name)), None)
-
-        name = cell("entity_name", "name", "entity", "place", "hotel", "product")
-        entity = Entity(cell("entity_id") or slug(name), name, cell("category", "type") or "")
-        doc_id = cell("review_id", "id") or str(number)
-        if "question" in row:
-            yield entity, faq_document(entity.id, doc_id, row["question"], row["answer"])
-        else:
-            text, rating = cell("text", "review"), cell("rating")
-            details = cell("date"), rating and float(rating), cell("traveller_type")
-            yield (
-                entity,
-                Document(entity.id, "review", doc_id, text, (Part(0, len(text)),), *details),
-            )
+    inputs = read_inputs(paths, ReadOptions())
+    expire(store.database)
+    with progress_bar(sum(one.rows for one in inputs)) as progress:
+        report = Importer(store.database, store.encoder, mirror=True, progress=progress).run(inputs)
+    if notice := report.notice():
+        _log.warning("%s", notice)
+    with store.database.transaction():
+        write_state(store.database, "notice", report.notice(lost_opinions_only=True))
+        write_state(store.database, store.model, stamp)
+        write_state(store.database, "files", stamp)

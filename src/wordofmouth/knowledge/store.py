@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from wordofmouth.errors import UnknownEntityError, WomError
-from wordofmouth.knowledge import catalogue, writing
+from wordofmouth.knowledge import inventory, writing
 from wordofmouth.knowledge.catalogue import SELECT_ENTITIES, entity_from_row
 from wordofmouth.knowledge.database import Row, StoreError, connect, each, storable
 from wordofmouth.knowledge.documents import DOCUMENT_COLUMNS, Document, Kind
 from wordofmouth.knowledge.features import SnippetEncoder, encode_documents, model_key
 from wordofmouth.knowledge.filters import NO_FILTERS, Filters
-from wordofmouth.knowledge.schema import prepare, read_state
+from wordofmouth.knowledge.schema import is_cache, prepare, read_state
 from wordofmouth.knowledge.shelf import Entity, Shelf
 from wordofmouth.knowledge.shelving import ShelfCache, Shelved, build_shelf
 
@@ -53,9 +53,7 @@ class Store:
         self.database = connect(location)
         try:
             prepare(self.database, create)
-            if not catalogue.names_are_current(self.database):
-                with writing.changing(self.database):
-                    catalogue.rebuild_names(self.database)
+            writing.update_names(self.database)
             self.refresh()
         except BaseException:
             self.close()
@@ -74,7 +72,7 @@ class Store:
         with self._refreshing:
             generation = int(read_state(self.database, "generation") or 0)
             if generation != self.generation:
-                kinds = dict(self.database.run("SELECT kind, entities FROM wom_kinds"))
+                kinds = self.database.mapping("SELECT kind, entities FROM wom_kinds")
                 self._entity_count = sum(kinds.values())
                 self._kinds = frozenset(kinds) - {""}
                 self._shelves = ShelfCache(self._cache_bytes)
@@ -108,12 +106,7 @@ class Store:
         return self.database.run(query, storable(entity_id))[0][0]
 
     def review(self, entity_id: str, doc_id: str, kind: Kind = "review") -> Document | None:
-        rows = self.database.run(
-            f"SELECT {DOCUMENT_COLUMNS} FROM wom_documents"
-            " WHERE entity_id = ? AND kind = ? AND doc_id = ?",
-            *map(storable, (entity_id, kind, doc_id)),
-        )
-        return Document.from_row(rows[0]) if rows else None
+        return inventory.document(self.database, (storable(entity_id), kind, storable(doc_id)))
 
     def shelf(self, entity_id: str, filters: Filters = NO_FILTERS) -> Shelf:
         """The reviews that pass `filters`, then the FAQs."""
@@ -127,9 +120,9 @@ class Store:
         `fields` has `entity_id` and `text` (or `liked` and `disliked`), and may have `review_id`,
         `title`, `date`, `rating`, `traveller_type`, `author`, `entity_name` and `kind`.
         """
-        from wordofmouth.knowledge.reviews import single_review
+        from wordofmouth.knowledge.exports.reviews import single_review
 
-        if read_state(self.database, "files") is not None:
+        if is_cache(self.database):
             raise WomError(
                 "These reviews are read from files, so an added one would be lost. "
                 "Run `wom import FILE --into STORE` and use that store."

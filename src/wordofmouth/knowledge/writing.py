@@ -6,13 +6,14 @@ from typing import Literal
 
 from wordofmouth.knowledge import catalogue
 from wordofmouth.knowledge.database import Database, each
-from wordofmouth.knowledge.documents import Document, Key
+from wordofmouth.knowledge.documents import Document, Key, slug
 from wordofmouth.knowledge.features import Features
 from wordofmouth.knowledge.shelf import Entity
 
 Standing = Literal["new", "changed", "unchanged", "removed"]
 
 _BY_KEY = "entity_id = ? AND kind = ? AND doc_id = ?"
+_BARS_ENTITY = "entity_id = ? AND kind IN ('', 'name')"
 _NEXT_GENERATION = (
     "UPDATE wom_state SET value = CAST(CAST(value AS BIGINT) + 1 AS TEXT) WHERE key = 'generation'"
 )
@@ -24,6 +25,14 @@ def changing(database: Database) -> Iterator[None]:
     with database.transaction():
         yield
         database.run(_NEXT_GENERATION)
+
+
+def update_names(database: Database) -> None:
+    """Index the entities' names again, if another release indexed them."""
+    if not catalogue.names_are_current(database):
+        with changing(database):
+            if not catalogue.names_are_current(database):
+                catalogue.rebuild_names(database)
 
 
 def standings(database: Database, documents: Sequence[Document]) -> list[Standing]:
@@ -103,24 +112,42 @@ def put_features(
         )
 
 
-def remove(database: Database, key: Key) -> int | None:
+def remove(database: Database, key: Key) -> list[tuple[Key, str]] | None:
     """Delete a document, or with (id, "", "") an entity, and keep imports from bringing it back.
 
-    Returns how many documents went, or None if there was no such thing.
+    Returns the key and digest of each document that went, or None if there was no such thing.
     """
     entity_id, kind, _ = key
+    condition, parameters = (_BY_KEY, key) if kind else ("entity_id = ?", key[:1])
     with database.transaction():
-        if kind:
-            count = len(delete_documents(database, _BY_KEY, *key)) or None
-        elif found := catalogue.find_entities(database, [entity_id]):
-            catalogue.drop_entities(database, list(found.values()))
-            count = len(delete_documents(database, "entity_id = ?", entity_id))
-        else:
-            count = None
-        if count is not None:
-            database.run("INSERT INTO wom_removed VALUES (?, ?, ?) ON CONFLICT DO NOTHING", *key)
-            database.run(_NEXT_GENERATION)
-    return count
+        query = f"SELECT entity_id, kind, doc_id, digest FROM wom_documents WHERE {condition}"
+        gone = [(row[:3], row[3]) for row in database.run(query, *parameters)]
+        entities = [] if kind else list(catalogue.find_entities(database, [entity_id]).values())
+        if not gone and not entities:
+            return None
+        delete_documents(database, condition, *parameters)
+        catalogue.drop_entities(database, entities)
+        bar(database, [key, *((entity_id, "name", slug(entity.name)) for _, entity in entities)])
+        database.run(_NEXT_GENERATION)
+    return gone
+
+
+def bar(database: Database, keys: Sequence[Key]) -> None:
+    database.run_many("INSERT INTO wom_removed VALUES (?, ?, ?) ON CONFLICT DO NOTHING", keys)
+
+
+def unbar(database: Database, key: Key) -> None:
+    """Let imports bring back what `remove` deleted."""
+    condition, parameters = (_BY_KEY, key) if key[1] else (_BARS_ENTITY, key[:1])
+    database.run(f"DELETE FROM wom_removed WHERE {condition}", *parameters)
+
+
+def discard(database: Database, keys: Sequence[Key]) -> None:
+    """Delete documents that a later import may bring back."""
+    if keys:
+        with changing(database):
+            for key in keys:
+                delete_documents(database, _BY_KEY, *key)
 
 
 def delete_documents(database: Database, condition: str, *parameters: object) -> list[int]:

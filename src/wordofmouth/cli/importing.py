@@ -1,0 +1,242 @@
+"""`wom import`, `wom remove`, `wom info` and `wom export`."""
+
+import sys
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wordofmouth.cli.options import PATH, json_option, model_option
+from wordofmouth.cli.printing import plain, print_json
+from wordofmouth.errors import WomError
+
+if TYPE_CHECKING:
+    from wordofmouth.knowledge.report import Report
+    from wordofmouth.knowledge.store import Store
+    from wordofmouth.models.encoder import Encoder
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, type=PATH)
+@click.option(
+    "--into", "location", required=True, metavar="STORE", help="A file or postgresql:// URL."
+)
+@click.option("--entities", type=PATH, metavar="FILE", help="A table of ids, names and aliases.")
+@click.option("--name", help="What is reviewed, if it is all about one thing.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=COLUMN",
+    help="Set a column's role, such as text=Comments. ROLE= leaves the role out.",
+)
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2024.")
+@click.option("--separator", metavar="CHAR", help="The character between cells, or 'tab'.")
+@click.option("--encoding", help="The files' encoding, such as cp1252.")
+@click.option(
+    "--replace", is_flag=True, help="Overwrite reviews of the same id, however different."
+)
+@click.option("--dry-run", is_flag=True, help="Report, but write nothing.")
+@click.option("--ray", "ray_address", metavar="ADDRESS", help="Encode on this Ray cluster.")
+@model_option
+@json_option
+def import_files(
+    files: tuple[Path, ...],
+    location: str,
+    entities: Path | None,
+    columns: tuple[str, ...],
+    separator: str | None,
+    replace: bool,
+    dry_run: bool,
+    ray_address: str | None,
+    model: Path | None,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Fill or update a store from review exports, FAQ files or a knowledge.json.
+
+    With no FILES, gives what is already stored the names in --entities or the vectors of --model.
+    """
+    from wordofmouth.knowledge.exports.inputs import ReadOptions, read_entities, read_inputs
+    from wordofmouth.knowledge.importing import Importer, open_target
+    from wordofmouth.knowledge.progress import progress_bar
+
+    options = ReadOptions(_roles(columns), separator=_separator(separator), **reading)
+    inputs = read_inputs(files, options)
+    listed = read_entities(entities, options) if entities else ()
+    load = partial(load_encoder, model and model.absolute())
+    encoder = load()
+    with (
+        closing(open_target(location, create=bool(files), dry_run=dry_run)) as database,
+        progress_bar(sum(one.rows for one in inputs)) as progress,
+    ):
+        importer = Importer(
+            database,
+            encoder,
+            dry_run=dry_run,
+            replace=replace,
+            ray_address=ray_address,
+            load_encoder=load,
+            progress=progress,
+        )
+        report = importer.run(inputs, listed)
+    if as_json:
+        print_json(report.to_dict() | {"dry_run": dry_run})
+    else:
+        _print_report(report, dry_run)
+
+
+@click.command()
+@click.argument("source")
+@click.option("--entity", help="An entity's id or whole name. Alone, removes all of it.")
+@click.option("--review", metavar="ID", help="A review's doc_id, as in an answer's evidence.")
+@click.option("--faq", metavar="ID", help="An FAQ's doc_id.")
+@click.option("--undo", is_flag=True, help="Let the next import bring it back.")
+@click.option("--other-models", is_flag=True, help="Delete the vectors of every other model.")
+@model_option
+def remove(
+    source: str,
+    entity: str | None,
+    review: str | None,
+    faq: str | None,
+    undo: bool,
+    other_models: bool,
+    model: Path | None,
+) -> None:
+    """Delete a review, an FAQ or an entity, so that no import brings it back."""
+    from wordofmouth.knowledge import removal
+
+    if other_models == bool(entity or review or faq) or (review and faq) or "" in (review, faq):
+        raise click.UsageError("Give --entity, one of --review and --faq, or --other-models alone.")
+    kind, doc_id = ("review", review) if review else ("faq", faq) if faq else ("", "")
+    with _open(source, model) as store:
+        if other_models:
+            count = removal.drop_other_models(store.database, store.model)
+            message = f"Deleted {count:,} sets of vectors of other models."
+        elif undo:
+            removal.restore(store.database, entity, kind, doc_id)
+            message = "The next import of its file will bring it back."
+        else:
+            entity_id, count = removal.remove(store.database, entity, kind, doc_id)
+            what = (
+                f"{kind} {doc_id} of {entity_id}"
+                if kind
+                else f"{entity_id} ({count:,} reviews and FAQs)"
+            )
+            message = f"Removed {what}. The export that it came from is unchanged."
+    click.echo(plain(message))
+
+
+@click.command()
+@click.argument("source")
+@click.option("--entities", "list_entities", is_flag=True, help="List the entities instead.")
+@model_option
+@json_option
+def info(source: str, list_entities: bool, model: Path | None, as_json: bool) -> None:
+    """Show what a store holds."""
+    from wordofmouth.knowledge import catalogue, inventory
+
+    with _open(source, model) as store:
+        if list_entities:
+            rows = (
+                {"id": e.id, "name": e.name, "kind": e.kind, "reviews": store.review_count(e.id)}
+                for _, e in catalogue.all_entities(store.database)
+            )
+            if as_json:
+                print_json(list(rows))
+            for row in rows:
+                click.echo("\t".join(plain(str(value)) for value in row.values()))
+            return
+        summary = inventory.summary(store.database) | {"current_model": store.model}
+    if as_json:
+        print_json(summary)
+        return
+    for name, value in summary.items():
+        if isinstance(value, dict):
+            value = ", ".join(f"{key} ({count:,})" for key, count in list(value.items())[:20])
+        if value not in (None, ""):
+            click.echo(plain(f"{name.replace('_', ' '):15} {value}"))
+
+
+@click.command()
+@click.argument("source")
+@click.option(
+    "-o", "--output", type=PATH, help="A .jsonl or .csv file. [default: JSON lines on stdout]"
+)
+@model_option
+def export(source: str, output: Path | None, model: Path | None) -> None:
+    """Write out a store's reviews and FAQs. The JSON lines import again without loss."""
+    from wordofmouth.files import atomic_text
+    from wordofmouth.knowledge.exporting import write_csv, write_json_lines
+
+    suffix = output.suffix.lower() if output else ".jsonl"
+    if suffix not in (".jsonl", ".ndjson", ".json", ".csv"):
+        raise WomError(f"Cannot tell the format of {output}. End its name in .jsonl or .csv.")
+    if output and output.resolve() == Path(source).resolve():
+        raise WomError(f"{output} is the source itself. Choose another path.")
+    with _open(source, model) as store, ExitStack() as stack:
+        file = stack.enter_context(atomic_text(output)) if output else sys.stdout
+        (write_csv if suffix == ".csv" else write_json_lines)(store.database, file)
+
+
+def load_encoder(model: Path | None) -> "Encoder":
+    from wordofmouth.models.bundle import Bundle
+    from wordofmouth.models.encoder import Encoder
+
+    return Encoder(Bundle.open(model))
+
+
+def _open(source: str, model: Path | None) -> "Store":
+    from wordofmouth.knowledge.sources import open_source
+
+    return open_source(source, load_encoder(model))
+
+
+def _roles(columns: tuple[str, ...]) -> dict[str, str]:
+    for setting in columns:
+        if "=" not in setting:
+            raise WomError(f"--column {setting} names no role. Write it like text={setting}.")
+    pairs = (setting.split("=", 1) for setting in columns)
+    return {role.strip().lower().replace("-", "_"): column.strip() for role, column in pairs}
+
+
+def _separator(given: str | None) -> str | None:
+    if given in ("tab", "\\t"):
+        return "\t"
+    if given is not None and (len(given) != 1 or given in '" \r\n\\'):
+        raise WomError(f"{given!r} cannot separate cells. Give one character such as ';', or tab.")
+    return given
+
+
+def _print_report(report: "Report", dry_run: bool) -> None:
+    from wordofmouth.knowledge.report import EXPLANATIONS
+
+    lines = []
+    for one in report.inputs:
+        lines.append(f"{one.name}: {one.rows:,} rows")
+        lines += [f"  {role:15} {column}" for role, column in one.columns.items()]
+        if one.entity_name:
+            lines.append(f'  all about "{one.entity_name}" (set with --name)')
+    lines.append(
+        f"{'Would import' if dry_run else 'Imported'} {report.imported:,} of {report.rows:,} rows "
+        f"({report.updated:,} of them updates). Entities: {report.entities:,}."
+    )
+    for reason, count in report.skipped.most_common():
+        where = (
+            f" (first: {report.first_skipped[reason]})" if reason in report.first_skipped else ""
+        )
+        lines.append(f"  skipped {count:,} {EXPLANATIONS[reason]}{where}")
+    lines += [f"  {n:,} kept without their unreadable {role}" for role, n in report.unread.items()]
+    if report.unnamed_entities:
+        lines.append(
+            f"  {report.unnamed_entities:,} entities have an id but no name: add --entities"
+        )
+    if report.encoded_again:
+        lines.append(f"  encoded {report.encoded_again:,} stored reviews and FAQs with this model")
+    for line in lines:
+        click.echo(plain(line))
+
+
+COMMANDS: list[click.Command] = [import_files, remove, info, export]

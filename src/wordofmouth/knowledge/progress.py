@@ -1,0 +1,19 @@
+"""A progress bar for imports."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def progress_bar(rows: int) -> Iterator[Callable[[int], object]]:
+    """Gives a function to call with each number of rows done. Shows only on a terminal."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(f"Importing {rows:,} rows", total=rows or None)
+        yield lambda done: bar.advance(task, done)
