@@ -6,7 +6,7 @@ more is closer. Words are compared in lower case, without punctuation or stemmin
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import product
 
@@ -14,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel, Levenshtein
 from rapidfuzz.process import cdist
+
+from wordofmouth.errors import WomError
 
 Matrix = NDArray[np.float64]
 Similarity = Callable[[Sequence[str], Sequence[str]], Matrix]
@@ -66,6 +68,13 @@ SIMILARITIES: dict[str, Similarity] = {
     "rouge_l": rouge_l,
     "wer": negative_wer,
 }
+
+
+def weighted(weights: Mapping[str, float]) -> list[tuple[Similarity, float]]:
+    """The similarities of these names, each with its weight."""
+    if unknown := sorted(weights.keys() - SIMILARITIES.keys()):
+        raise WomError(f"There is no similarity {unknown[0]!r}. Use {', '.join(SIMILARITIES)}.")
+    return [(SIMILARITIES[name], weight) for name, weight in weights.items()]
 
 
 def _words(texts: Sequence[str]) -> list[list[str]]:

@@ -44,6 +44,9 @@ class Reference(NamedTuple):
             raise WomError('A "sent_id" is not a whole number. Give the number of the sentence.')
         return cls(entity, "review", doc_id, int(sentence))
 
+    def __str__(self) -> str:
+        return " ".join(str(part) for part in self if part is not None)
+
     @property
     def domain(self) -> str:
         """What comes before the slash in the entity's id, or "" where there is none."""

@@ -58,8 +58,10 @@ def score(labels: Sequence[Label], outputs: Sequence[Label], *, meteor: bool = T
     if not (_has_responses(labels) and _has_responses(outputs)):
         return Scorecard(counts)
 
-    answered = np.array([g.response is not None and out.target for g, out in turns])
-    pairs = [(outputs[i].response or "", labels[i].response or "") for i in answered.nonzero()[0]]
+    answered = [
+        i for i, (gold, own) in enumerate(turns) if own.target and gold.response is not None
+    ]
+    pairs = [(outputs[i].response or "", labels[i].response or "") for i in answered]
 
     def spread(rows: Any, width: int) -> Counts:
         table = np.zeros((len(turns), width))
