@@ -63,10 +63,12 @@ class Assistant:
             stages = load_stages(bundle)
         selector = stages.get("select") or EncoderSelector(bundle)
         if folders := [labelled] if isinstance(labelled, str | Path) else labelled:
-            from wordofmouth.stages.labelled import LabelledSelector, read_labelled
+            from wordofmouth.stages.labelled import LabelledSelector
+            from wordofmouth.stages.labelled_sets import read_sets
 
-            examples = read_labelled(map(Path, folders), store, finder, encoder)
-            selector = LabelledSelector(selector, examples, bundle)
+            sets = read_sets(map(Path, folders), store)
+            weights = bundle.providing("encoder").manifest["labelled"]
+            selector = LabelledSelector(selector, sets, finder, encoder, weights)
         detector = stages.get("detect") or HeadDetector()
         tracker = stages.get("track") or LearnedTracker(bundle)
         responders = {"fluent": stages["respond"]} if "respond" in stages else {}

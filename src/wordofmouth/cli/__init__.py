@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from wordofmouth.cli import asking, predicting, scoring, training
+from wordofmouth.cli import asking, importing, predicting, scoring, serving, study, training
 from wordofmouth.cli.printing import plain
 from wordofmouth.errors import WomError
 
@@ -23,6 +23,6 @@ def main() -> None:
     """Counted, cited answers to subjective questions, from customer reviews and FAQs."""
 
 
-for _module in (asking, predicting, scoring, training):
+for _module in (asking, importing, serving, predicting, scoring, training, study):
     for _command in _module.COMMANDS:
         main.add_command(_command)

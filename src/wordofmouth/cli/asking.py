@@ -97,12 +97,19 @@ def summary(open_assistant: Opener, as_json: bool, **request: Any) -> None:
 
 @click.command()
 @style_option
-def demo(style: Style) -> None:
+@click.option("--page", is_flag=True, help="Open the chat page in a browser instead.")
+def demo(style: Style, page: bool) -> None:
     """Hold a short conversation about the example reviews that ship with the package."""
     from wordofmouth.assistant import Assistant
 
     turns: list[Turn] = []
     with Assistant.open(EXAMPLE) as assistant:
+        if page:
+            from wordofmouth.serving.server import serve
+            from wordofmouth.serving.settings import Settings
+
+            serve(assistant, Settings(port=0, style=style), open_page=True)
+            return
         for question in _DEMO_QUESTIONS:
             turns.append(Turn("U", question))
             turns.append(Turn("S", assistant.answer(turns, style=style).text))

@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from wordofmouth.assistant import Assistant
 
 Command = Callable[..., None]
+Opener = Callable[[], "Assistant"]
 PATH = click.Path(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -26,6 +27,9 @@ style_option = click.option(
     default="counted",
     show_default=True,
     help="The wording. llm uses the endpoint in WOM_LLM_URL and the model in WOM_LLM_MODEL.",
+)
+ray_option = click.option(
+    "--ray", "ray_address", metavar="ADDRESS", help="Do the work on this Ray cluster."
 )
 _FILTER_OPTIONS = {
     "since": ("DATE", "Count only reviews from this day on (YYYY-MM-DD)."),
@@ -68,16 +72,15 @@ def source_options(command: Command) -> Command:
     def with_source(
         source: str, more: tuple[str, ...], model: Path | None, labelled: tuple[Path], **rest: Any
     ) -> None:
-        def open_assistant() -> "Assistant":
-            from wordofmouth.assistant import Assistant
-
-            return Assistant.open(
-                [source, *more] if more else source, model=model, labelled=labelled
-            )
-
-        command(open_assistant=open_assistant, **rest)
+        given = [source, *more] if more else source
+        command(open_assistant=partial(_open_assistant, given, model, labelled), **rest)
 
     return with_source
 
 
-Opener = Callable[[], "Assistant"]
+def _open_assistant(
+    source: str | list[str], model: Path | None, labelled: tuple[Path]
+) -> "Assistant":
+    from wordofmouth.assistant import Assistant
+
+    return Assistant.open(source, model=model, labelled=labelled)

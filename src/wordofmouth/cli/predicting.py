@@ -1,7 +1,8 @@
 """`wom predict`."""
 
 import json
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from wordofmouth.cli.options import (
     PATH,
     Opener,
     filter_options,
+    ray_option,
     source_options,
     style_option,
 )
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 )
 @style_option
 @filter_options
+@ray_option
 def predict(
     open_assistant: Opener,
     logs: Path,
@@ -47,18 +50,27 @@ def predict(
     from wordofmouth.evaluation import formats
     from wordofmouth.evaluation.predict import as_label
     from wordofmouth.evaluation.predict import predict as answer_cases
+    from wordofmouth.knowledge.progress import progress_bar
 
     if bool(gold) != bool(labels):
         raise WomError("--gold and --labels go together. Give both, or neither.")
     dialogues = formats.read_logs(logs)
     known = formats.read_labels(labels) if labels else [None] * len(dialogues)
     formats.require_same_length(logs, dialogues, labels or logs, known)
-    with open_assistant() as assistant, ExitStack() as files:
-        answers = answer_cases(assistant, list(zip(dialogues, known)), gold, **request)
-        if details:
-            file = files.enter_context(atomic_text(details))
-            file.writelines(json.dumps(answer.to_dict()) + "\n" for answer in answers)
-        formats.write_labels(output, map(as_label, answers))
+    answers = answer_cases(open_assistant, zip(dialogues, known, strict=True), gold, **request)
+    with (
+        atomic_text(details) if details else nullcontext() as file,
+        progress_bar(len(dialogues), "Answering") as advance,
+    ):
+
+        def labelled() -> Iterator[formats.Label]:
+            for answer in answers:
+                if file:
+                    file.write(json.dumps(answer.to_dict()) + "\n")
+                advance(1)
+                yield as_label(answer)
+
+        formats.write_labels(output, labelled())
 
 
 COMMANDS = [predict]

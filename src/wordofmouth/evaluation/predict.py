@@ -1,13 +1,16 @@
 """Runs the pipeline over a file of dialogues, with the early stages taken from labels if asked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
 from typing import Any, Literal
 
 import numpy as np
 
 from wordofmouth.answer import Answer, Intent
 from wordofmouth.assistant import Assistant
+from wordofmouth.cluster import ordered_map
 from wordofmouth.dialogue import Turn
 from wordofmouth.errors import WomError
 from wordofmouth.evaluation.formats import Label, Reference
@@ -19,11 +22,32 @@ from wordofmouth.stages.tracking.tracker import carried_question
 Gold = Literal["detection", "entities", "knowledge"]
 Case = tuple[tuple[Turn, ...], Label | None]
 
+_CASES_A_TASK = 256
+
 
 def predict(
-    assistant: Assistant, cases: Sequence[Case], gold: Gold | None, **request: Any
-) -> list[Answer]:
+    open_assistant: Callable[[], Assistant],
+    cases: Iterable[Case],
+    gold: Gold | None = None,
+    ray_address: str | None = None,
+    **request: Any,
+) -> Iterator[Answer]:
     """Answer each case's dialogue. With `gold`, its label decides the stages up to that one."""
+    waiting = iter(cases)
+    batches = iter(lambda: list(islice(waiting, _CASES_A_TASK)), [])
+    start = partial(_start_predicting, open_assistant, gold, request)
+    return chain.from_iterable(ordered_map(start, batches, ray_address))
+
+
+def _start_predicting(
+    open_assistant: Callable[[], Assistant], gold: Gold | None, request: dict[str, Any]
+) -> Callable[[list[Case]], list[Answer]]:
+    return partial(_predict_batch, open_assistant(), gold, request)
+
+
+def _predict_batch(
+    assistant: Assistant, gold: Gold | None, request: dict[str, Any], cases: list[Case]
+) -> list[Answer]:
     if gold:
         given = _GoldStages([label for _, label in cases if label])
         assistant = replace(

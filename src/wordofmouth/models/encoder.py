@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -47,11 +47,17 @@ class Encoder:
             ) from error
 
     def read(self, question: str) -> Reading:
-        ids = self._tokenizer.encode(question).ids
+        tokens = self._tokenizer.encode(question)
+        ids = tokens.ids
         # The question in a long turn comes at its end.
         kept = ids[:1] + ids[1:][1 - MAX_TOKENS :]
         outputs: list[Any] = [x if x.ndim else float(x) for x in self._run(READING_OUTPUTS, kept)]
-        return Reading(*outputs)
+        tagged = np.flatnonzero(outputs.pop()[1:-1] > 0) + 1 + len(ids) - len(kept)
+        spans = {tokens.word_to_chars(tokens.token_to_word(token)) for token in tagged.tolist()}
+        words = (question[start:end] for start, end in sorted(spans))
+        return replace(
+            Reading(*outputs), dish=tuple(w for w in words if w.isalpha() and len(w) > 2)
+        )
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float16]:
         """A row of `width` features for each review sentence or FAQ."""

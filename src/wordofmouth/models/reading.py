@@ -35,7 +35,7 @@ class Reading:
 
     `intents` has a probability for each of `INTENTS`. `stranger` is the probability that the
     question names a place or product that was not masked, and `several` that it asks about more
-    than one topic. `topic` is a unit vector.
+    than one topic. `topic` is a unit vector, and `dish` has the words of a dish that it names.
     """
 
     intents: Floats
@@ -45,6 +45,7 @@ class Reading:
     scale: float
     offsets: Floats
     polarity_probes: Floats
+    dish: tuple[str, ...] = ()
 
     def logits(self, shelf: Shelf) -> Floats:
         """The log-odds that each row bears on the question."""

@@ -73,14 +73,29 @@ def _topic_text(topic: Topic, intent: Intent) -> str:
             sentences += [_counts(tally), *_quotes(tally, evidence, topic.question)]
         elif intent == "opinion" or not quotes_faq:
             sentences.append(f"No review of {tally.name} mentions this.")
-    if intent == "opinion" and sum(tally.mentions > 0 for tally in topic.entities) > 1:
-        best = winner(topic.entities)
-        sentences.append(
-            f"{best.name} has the better reviews on this."
-            if best
-            else "The counts show no clear winner."
-        )
-    return " ".join(sentences)
+    if intent == "opinion":
+        sentences.append(comparison(topic.entities))
+    return " ".join(filter(None, sentences))
+
+
+def comparison(tallies: Sequence[Tally]) -> str:
+    """The verdict between entities, or "" unless two of them have reviews on the topic."""
+    if sum(tally.mentions > 0 for tally in tallies) < 2:
+        return ""
+    best = winner(tallies)
+    if best is None:
+        return "The counts show no clear winner."
+    return f"{best.name} has the better reviews on this."
+
+
+def serious_report(evidence: Sequence[Evidence], question: str) -> str:
+    """Quotes the first report of something like bed bugs or theft, or gives "" if there is none."""
+    serious = [item for item in evidence if item.serious]
+    if not serious:
+        return ""
+    reports = len({(item.entity, item.doc_id) for item in serious})
+    who = "One reports" if reports == 1 else f"{reports:,} report"
+    return f"{who} something serious: {quote(serious[0], question)}."
 
 
 def _counts(tally: Tally) -> str:
@@ -106,7 +121,7 @@ def _counts(tally: Tally) -> str:
 
 def _quotes(tally: Tally, evidence: Sequence[Evidence], question: str) -> list[str]:
     """The larger side first. A serious report is always quoted, and stands for its side."""
-    serious = next((item for item in evidence if item.serious), None)
+    serious = serious_report(evidence, question)
     sides = ["positive"] if serious else ["positive", "negative"]
     if tally.negative > tally.positive:
         sides.reverse()
@@ -120,11 +135,7 @@ def _quotes(tally: Tally, evidence: Sequence[Evidence], question: str) -> list[s
             who = "also" if other.doc_id == first.doc_id else "another says"
             text += f", but {who} {quote(other, question)}"
         sentences.append(f"{text}.")
-    if serious:
-        reports = len({item.doc_id for item in evidence if item.serious})
-        who = "One reports" if reports == 1 else f"{reports:,} report"
-        sentences.append(f"{who} something serious: {quote(serious, question)}.")
-    return sentences
+    return [*sentences, serious]
 
 
 def _listed(items: Sequence[str], conjunction: str) -> str:

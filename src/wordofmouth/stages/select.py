@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordofmouth.knowledge.shelf import Shelf
 from wordofmouth.models.bundle import Bundle
-from wordofmouth.models.reading import Floats, sigmoid
+from wordofmouth.models.reading import Floats, Reading, sigmoid
 from wordofmouth.stages.protocols import Query, Selection
 
 # The share of a shelf that bears on a question in training, and the rows of a typical shelf.
@@ -45,8 +46,17 @@ class EncoderSelector:
     def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
         return [
             [
-                self.cuts.choose(query.inquiry.read(query.question).logits(shelf))
+                self.cuts.choose(scoped_logits(query.inquiry.read(query.question), shelf))
                 for shelf in query.shelves
             ]
             for query in queries
         ]
+
+
+def scoped_logits(reading: Reading, shelf: Shelf) -> Floats:
+    logits = reading.logits(shelf)
+    if reading.dish:
+        from wordofmouth.stages.scope import in_scope
+
+        logits[~in_scope(shelf, reading.dish)] = -math.inf
+    return logits

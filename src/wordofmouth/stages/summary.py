@@ -55,7 +55,7 @@ class Summary:
 
 
 def summarise(inquiry: Inquiry, entity: Entity, selector: Selector, limit: int) -> Summary:
-    """Each common phrase is asked as a question; one that finds an earlier one's rows is dropped."""
+    """Each common phrase is asked as a question, and dropped if it finds an earlier one's rows."""
     shelf = inquiry.shelf(entity)
     phrases = _common_phrases(shelf)
     queries = [Query(inquiry, f"What about the {phrase}?", (shelf,)) for phrase in phrases]

@@ -11,7 +11,7 @@ from wordofmouth.knowledge.store import Store
 from wordofmouth.models.reading import NAME_MASK
 from wordofmouth.stages.tracking.mentions import MentionFinder, mask_names
 from wordofmouth.training.default import benchmark, public
-from wordofmouth.training.default.corpus import NAME, Corpus, Pool, Turns
+from wordofmouth.training.default.corpus import NAME, Corpus, Pool, Turns, phrase_pattern
 from wordofmouth.training.default.written import detail_pools, domain_pool, read_lines
 
 _JOINED_SHARE = 0.5
@@ -37,10 +37,11 @@ def assemble(data: Path, written: Path, store: Store, splits: Sequence[Path]) ->
     shelves, mask = all_shelves(store), masker(store)
     labels = benchmark.ModelLabels(written / "dstc11", shelves)
     golds = benchmark.gold_sets(splits, shelves, mask)
+    dishes = benchmark.dish_names(data / "dstc11" / "knowledge.json")
     faqs, faq_names = public.faq_pools(data / "dstc9-faqs" / "knowledge.json")
     restaurant_questions = labels.domains["restaurant"].questions
     pools = {
-        "benchmark": benchmark.benchmark_pools(shelves, golds, labels),
+        "benchmark": benchmark.benchmark_pools(shelves, golds, labels, dishes),
         "domains": [domain_pool(p, _JOINED_SHARE) for p in sorted(written.glob("domains/*.txt"))],
         "details": [pool for p in sorted(written.glob("details*.txt")) for pool in detail_pools(p)],
         "faqs": faqs,
@@ -54,8 +55,13 @@ def assemble(data: Path, written: Path, store: Store, splits: Sequence[Path]) ->
             (seeking if label.target else turns["multiwoz"].texts).append(dialogue[-1].text)
     turns["multiwoz"].texts = list(map(mask, turns["multiwoz"].texts))
     turns["seeking"] = Turns(sorted({mask(text) for text in seeking}), ("opinion",))
+    dish = phrase_pattern(dishes)
+    rng = random.Random(0)
+    on_dishes = [text for text in turns["seeking"].texts if dish.search(text)]
+    swapped = [dish.sub(name, text) for name in dishes for text in rng.sample(on_dishes, 20)]
+    turns["dishes"] = Turns(swapped, ("opinion",), True, several=False)
     turns |= _written_turns(written / "turns", pools)
-    return Corpus(pools, turns, faq_names + read_lines(written / "names.txt"))
+    return Corpus(pools, turns, faq_names + read_lines(written / "names.txt"), dishes)
 
 
 def _written_turns(folder: Path, pools: dict[str, list[Pool]]) -> dict[str, Turns]:

@@ -12,7 +12,15 @@ from torch.nn.utils.rnn import pad_sequence
 
 from wordofmouth.answer import Intent
 from wordofmouth.models.reading import INTENTS, NAME_MASK
-from wordofmouth.training.default.corpus import NAME, SIGNS, Ask, Corpus, Pool, Turns
+from wordofmouth.training.default.corpus import (
+    NAME,
+    SIGNS,
+    Ask,
+    Corpus,
+    Pool,
+    Turns,
+    phrase_pattern,
+)
 from wordofmouth.training.default.settings import Draw, Settings
 
 MAX_TOKENS = 72
@@ -28,6 +36,7 @@ class Batch:
 
     chunks: list[Tensor]
     order: Tensor
+    dish: Tensor
     relevance: Tensor
     weights: Tensor
     narrow: Tensor
@@ -69,6 +78,7 @@ def tokenize(tokenizer: Tokenizer, texts: list[str], chunks: int) -> tuple[list[
 class Batches(torch.utils.data.Dataset):
     def __init__(self, corpus: Corpus, tokenizer: Tokenizer, settings: Settings) -> None:
         self.corpus, self.tokenizer, self.settings = corpus, tokenizer, settings
+        self.dish = phrase_pattern(corpus.dishes)
         self.shares = {
             source: list(accumulate(len(pool.texts) ** 0.8 for pool in pools))
             for source, pools in corpus.pools.items()
@@ -96,6 +106,7 @@ class Batches(torch.utils.data.Dataset):
         serious = [np.nan if p.serious is None else float(r in p.serious) for p, r in snippets]
         return Batch(
             *tokenize(self.tokenizer, texts, chunks=4),
+            dish=self._dish_tags(texts[: len(questions)]),
             relevance=relevance,
             weights=torch.tensor([ask.weight for _, ask in asks]),
             narrow=torch.tensor([ask.narrow for _, ask in asks]),
@@ -108,6 +119,14 @@ class Batches(torch.utils.data.Dataset):
             stranger=torch.tensor([question.stranger for question in questions]),
             several=torch.tensor([question.several for question in questions]),
         )
+
+    def _dish_tags(self, questions: list[str]) -> Tensor:
+        tags = np.full((len(questions), MAX_TOKENS + 1), np.nan, np.float32)
+        for row, tokens in enumerate(self.tokenizer.encode_batch(questions)):
+            spans = [match.span() for match in self.dish.finditer(questions[row])]
+            for token, (start, _) in enumerate(tokens.offsets[1:-1][: MAX_TOKENS - 1], 1):
+                tags[row, token] = any(left <= start < right for left, right in spans)
+        return torch.from_numpy(tags)
 
     def _ask(self, pool: Pool, ask: Ask, rng: random.Random) -> _Question:
         """An ask's wording teaches relevance; whether it needs reviews is left to the turns."""

@@ -1,5 +1,7 @@
 """The shape of the encoder's training data, whatever its source."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from wordofmouth.answer import Intent
@@ -44,7 +46,7 @@ class Pool:
 class Turns:
     """User turns, each known to have one of `intents`.
 
-    `names_known` is true if no name is left in them, and `several` if they ask about several topics.
+    `names_known` is true if no name is left in them, and `several` if they ask on several topics.
     """
 
     texts: list[str]
@@ -55,8 +57,17 @@ class Turns:
 
 @dataclass
 class Corpus:
-    """`names` are put in place of `NAME` to teach what an unmasked name looks like."""
+    """`names` stand in for `NAME` to show what an unmasked name looks like. `dishes` get tagged."""
 
     pools: dict[str, list[Pool]]
     turns: dict[str, Turns]
     names: list[str]
+    dishes: list[str]
+
+
+def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Matches any of the phrases, singular or plural, the longest first."""
+    stems = sorted(
+        {re.escape(p.lower().removesuffix("s")) for p in phrases}, key=lambda p: (-len(p), p)
+    )
+    return re.compile(rf"\b(?:{'|'.join(stems)})s?\b", re.IGNORECASE)

@@ -1,6 +1,7 @@
 """Writes a trained network as the int8 ONNX graph that `models.encoder` runs."""
 
 import hashlib
+import re
 import tempfile
 import warnings
 from pathlib import Path
@@ -15,6 +16,8 @@ from torch.nn import functional
 
 from wordofmouth.models.encoder import GRAPH, READING_OUTPUTS, TOKENIZER
 from wordofmouth.training.default.network import Network
+
+_KEPT_IN_FLOAT = re.compile("valence|dish")
 
 
 class _OneText(nn.Module):
@@ -66,6 +69,7 @@ class _OneText(nn.Module):
             reading.scale[0],
             reading.offsets[0],
             reading.polarity_probes[0],
+            self.heads.dish(states).flatten(),
             self.heads.snippet(states, mask)[0],
         )
 
@@ -97,7 +101,7 @@ def export(network: Network, tokenizer: Tokenizer, folder: Path) -> dict[str, An
             per_channel=True,
             reduce_range=True,
             weight_type=QuantType.QInt8,
-            nodes_to_exclude=[node.name for node in graph.node if "valence" in node.name],
+            nodes_to_exclude=[node.name for node in graph.node if _KEPT_IN_FLOAT.search(node.name)],
         )
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
     digest = hashlib.sha256((folder / GRAPH).read_bytes() + (folder / TOKENIZER).read_bytes())

@@ -12,7 +12,7 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from wordofmouth.models.reading import SERIOUS, topic_vectors
-from wordofmouth.training.default.batches import Batch, Batches
+from wordofmouth.training.default.batches import MAX_TOKENS, Batch, Batches
 from wordofmouth.training.default.corpus import Corpus
 from wordofmouth.training.default.network import (
     Network,
@@ -73,21 +73,26 @@ def fit(
     network.eval()
 
 
-def encode(network: Network, chunks: list[Tensor], order: Tensor) -> tuple[Readings, Tensor]:
-    """Every text both as a question and as a snippet."""
-    readings, features = [], []
+def encode(
+    network: Network, chunks: list[Tensor], order: Tensor
+) -> tuple[Readings, Tensor, Tensor]:
+    """Every text both as a question and as a snippet, and its tokens' logits of naming a dish."""
+    readings, features, tags = [], [], []
     for ids in chunks:
         with torch.autocast(ids.device.type, torch.bfloat16, enabled=ids.is_cuda):
             states, mask = network.states(ids)
         readings.append(network.heads.question(states, mask))
         features.append(network.heads.snippet(states, mask))
+        tags.append(
+            functional.pad(network.heads.dish(states)[..., 0], (0, MAX_TOKENS + 1 - ids.shape[1]))
+        )
     joined = Readings(*(torch.cat(parts)[order] for parts in zip(*readings, strict=True)))
-    return joined, torch.cat(features)[order]
+    return joined, torch.cat(features)[order], torch.cat(tags)[order]
 
 
 def _loss(network: Network, untuned: Network, batch: Batch, settings: Settings) -> Tensor:
     height, width = batch.relevance.shape
-    readings, all_features = encode(network, batch.chunks, batch.order)
+    readings, all_features, tags = encode(network, batch.chunks, batch.order)
     with torch.no_grad():
         before = encode(untuned, batch.chunks, batch.order)[0].topic
     asks, features = Readings(*(part[:height] for part in readings)), all_features[-width:]
@@ -106,13 +111,14 @@ def _loss(network: Network, untuned: Network, batch: Batch, settings: Settings) 
     intent = -intents.logsumexp(-1).sum() / (questions - height)
     stranger = _binary(readings.stranger[:questions], batch.stranger, ~batch.stranger.isnan())
     several = _binary(readings.several[:questions], batch.several, ~batch.several.isnan())
+    dish = _binary(tags[:questions], batch.dish, ~batch.dish.isnan())
     serious = _binary(features[:, SERIOUS], batch.serious, ~batch.serious.isnan())
     drift = 1 - (topic_vectors(all_features) * before).sum(-1).mean()
     return (
         0.5 * relevance
         + settings.polarity_weight * polarity
         + intent
-        + (stranger + several) / questions
+        + (stranger + several + dish) / questions
         + 2 * serious / width
         + settings.anchor * drift
     )

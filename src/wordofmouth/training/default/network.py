@@ -43,6 +43,8 @@ class Heads(nn.Module):
         self.offsets = _zeroed(nn.Linear(size, 2))
         self.traits = _perceptron(2 * size, TRAITS)
         self.valence = _perceptron(size, 1)
+        self.dish = nn.Linear(size, 1)
+        nn.init.constant_(self.dish.bias, -4)
         self.log_scale = nn.Parameter(torch.tensor(20.0).log())
         # Scaled down, so that the small learning rate of a matrix moves these far enough.
         self.base_offset = nn.Parameter(torch.tensor(-0.9))

@@ -12,7 +12,6 @@ from wordofmouth.training.default.corpus import NAME, Ask, Pool, Turns
 _SIGNS = {"positive": "+", "negative": "-", "neutral": "="}
 _TOPICS = {"food": "food", "service": "service", "staff": "service", "price": "value"}
 _TERM_QUESTIONS = ("How is the %s?", "Is the %s good?", "what do people say about the %s", "%s")
-_PLACE_SERVICES = ("Restaurants", "Hotels", "Homes", "Services", "Travel")
 
 
 def mams_category_pool(path: Path, questions: dict[str, list[str]]) -> Pool:
@@ -71,17 +70,12 @@ def faq_pools(path: Path) -> tuple[list[Pool], list[str]]:
 
 
 def task_turns(folder: Path) -> dict[str, Turns]:
-    """Turns of task-oriented dialogues. Those about places may ask what an FAQ would answer."""
+    """Turns of task-oriented dialogues. A few of SGD's ask what an FAQ would answer."""
     multiwoz = gzip.decompress((folder / "multiwoz.txt.gz").read_bytes()).decode().splitlines()
-    places: dict[str, None] = {}
-    elsewhere: dict[str, None] = {}
-    for line in gzip.decompress((folder / "sgd.jsonl.gz").read_bytes()).splitlines():
-        dialogue = json.loads(line)
-        about_places = any(service.startswith(_PLACE_SERVICES) for service in dialogue["services"])
-        texts = [turn["text"] for turn in dialogue["turns"] if turn["speaker"] == "U"]
-        (places if about_places else elsewhere).update(dict.fromkeys(texts))
+    dialogues = gzip.decompress((folder / "sgd.jsonl.gz").read_bytes()).splitlines()
+    turns = (turn for dialogue in dialogues for turn in json.loads(dialogue)["turns"])
+    sgd = sorted({turn["text"] for turn in turns if turn["speaker"] == "U"})
     return {
         "multiwoz": Turns(multiwoz, ("database", "other")),
-        "sgd-places": Turns(list(places), ("fact", "database", "other")),
-        "sgd-elsewhere": Turns(list(elsewhere), ("database", "other")),
+        "sgd": Turns(sgd, ("fact", "database", "other")),
     }

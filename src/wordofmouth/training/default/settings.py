@@ -1,6 +1,6 @@
 """The settings of the default encoder's training, as a recipe gives them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -27,4 +27,3 @@ class Settings:
     dropout: float = 0.1
     polarity_weight: float = 0.5
     seed: int = 0
-    held_out: list[str] = field(default_factory=list)

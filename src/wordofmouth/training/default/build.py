@@ -1,0 +1,109 @@
+"""Builds a default bundle from a recipe. Run again after a kill, it goes on where it stopped.
+
+Two encoders are trained. The first never sees the validation split, on which it fits the cuts
+and the weights of `--labelled`. The second learns from everything, and is the one in the bundle.
+"""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from rich.progress import track
+from transformers import AutoModel, AutoTokenizer
+
+from wordofmouth.errors import WomError
+from wordofmouth.files import atomic_text
+from wordofmouth.knowledge.documents import content_hash
+from wordofmouth.knowledge.sources import open_source
+from wordofmouth.models.bundle import FORMAT_VERSION, MANIFEST, Bundle
+from wordofmouth.models.encoder import Encoder
+from wordofmouth.stages.labelled import SIGNALS, LabelledSelector
+from wordofmouth.stages.labelled_sets import read_sets
+from wordofmouth.stages.select import Cuts, EncoderSelector
+from wordofmouth.stages.tracking.mentions import MentionFinder
+from wordofmouth.training.default import calibrate
+from wordofmouth.training.default.assemble import assemble
+from wordofmouth.training.default.export import export
+from wordofmouth.training.default.fit import fit
+from wordofmouth.training.default.network import Network
+from wordofmouth.training.default.settings import Settings
+from wordofmouth.training.tracker import train_tracker
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`data` has the public data sets, and `written` the model-written ones."""
+
+    data: Path
+    written: Path
+    output: Path
+    encoder: Settings
+
+    @property
+    def dstc11(self) -> Path:
+        return self.data / "dstc11"
+
+
+def build(recipe: Recipe) -> None:
+    for folder in (recipe.dstc11, recipe.written):
+        if not folder.is_dir():
+            raise WomError(f"There is no folder {folder}. Set `data` and `written` in the recipe.")
+    work = recipe.output / f"work-{content_hash(asdict(recipe.encoder))}"
+    held_out = _train_encoder(recipe, ["train"], work / "train")
+    fitted = fit_decoding(recipe.dstc11, held_out)
+    bundle = _train_encoder(recipe, ["train", "val"], recipe.output, work / "all.pt")
+    train_tracker(recipe.dstc11, recipe.written / "conversations", Encoder(bundle), recipe.output)
+    _write_manifest(recipe.output, bundle.manifest | fitted | {"tracker": {}})
+    print(f"Wrote {recipe.output}. Use it with --model {recipe.output}.")
+
+
+def fit_decoding(dstc11: Path, bundle: Bundle) -> dict[str, Any]:
+    """The manifest's `cuts` and `labelled`, from a bundle that was trained without val."""
+    encoder = Encoder(bundle)
+    with open_source(dstc11 / "knowledge.json", encoder) as store:
+        cases = calibrate.held_out_turns(dstc11 / "val", store, encoder)
+        cuts = calibrate.fit_cuts(cases, Cuts())
+        sets, unfitted = read_sets([dstc11 / "train"], store), dict.fromkeys(SIGNALS, 0.0)
+        selector = LabelledSelector(
+            EncoderSelector(bundle), sets, MentionFinder(store), encoder, unfitted
+        )
+        return {"cuts": asdict(cuts), "labelled": calibrate.fit_labelled(cases, cuts, selector)}
+
+
+def _train_encoder(
+    recipe: Recipe, splits: list[str], folder: Path, checkpoint: Path | None = None
+) -> Bundle:
+    settings, checkpoint = recipe.encoder, checkpoint or folder.with_suffix(".pt")
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    with open_source(recipe.dstc11 / "knowledge.json", Encoder(Bundle.open())) as store:
+        folders = [recipe.dstc11 / split for split in splits]
+        corpus = assemble(recipe.data, recipe.written, store, folders)
+    torch.manual_seed(settings.seed)
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(settings.base).backend_tokenizer
+        backbone = AutoModel.from_pretrained(
+            settings.base,
+            hidden_dropout_prob=settings.dropout,
+            attention_probs_dropout_prob=settings.dropout,
+        )
+    except OSError as error:
+        raise WomError(
+            f"Cannot load {settings.base}. Fetch it from huggingface.co, and set `base` in the "
+            "recipe to its folder."
+        ) from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    network = Network(backbone, backbone.config.hidden_size)
+    steps = fit(network, tokenizer, corpus, settings, checkpoint)
+    for _ in track(steps, f"Training on {' and '.join(splits)}", settings.steps):
+        pass
+    entry = export(network, tokenizer, folder) | {"base": settings.base, "trained_on": splits}
+    return _write_manifest(folder, {"format_version": FORMAT_VERSION, "encoder": entry, "cuts": {}})
+
+
+def _write_manifest(folder: Path, manifest: dict[str, Any]) -> Bundle:
+    with atomic_text(folder / MANIFEST) as file:
+        json.dump(manifest, file, indent=1)
+    return Bundle.open(folder)
