@@ -36,6 +36,7 @@ _SPELLINGS = {
     "centre": "center",
     "ctr": "center",
     "mt": "mount",
+    "plu": "plus",
     "saint": "st",
     "street": "st",
 } | {
@@ -62,7 +63,7 @@ _SPELLINGS = {
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """One spelling for a word's cases, accents, plural, possessive and abbreviations."""
+    """One spelling for a word's cases, accents, plural, possessive, abbreviations and "-our"."""
     folded = word.casefold()
     if not folded.isascii():
         parts = unicodedata.normalize("NFKD", folded)
@@ -76,6 +77,8 @@ def stem(word: str) -> str:
     bare = folded.removesuffix("'s").replace("'", "")
     if len(bare) > 3 and bare[-1] == "s" and bare[-2] != "s" and bare[-2].isalpha():
         bare = bare[:-1]
+    if len(bare) > 5 and bare.endswith("our"):
+        bare = bare[:-2] + "r"
     return _SPELLINGS.get(bare, bare)
 
 
@@ -97,11 +100,16 @@ TYPE_WORDS = (
     LODGINGS
     | EATERIES
     | stem_set("""
-        agency apartment bank bungalow cabin clinic co com company condo corp corporation cottage
+        agency apartment bank bungalow cabin chalet clinic co com company condo corp corporation cottage
         flat group guest gym house inc limited llc loft ltd net org plc room salon shop spa store
         studio suite uk villa www
     """)
 )
+_SCENERY = stem_set("""
+    bay beach canal canyon castle cathedral cliff coast courtyard downtown fireplace forest harbor
+    lagoon lake marina meadow mountain ocean pier promenade riverside seafront seaside
+    skyline sunrise sunset uptown valley vineyard waterfront
+""")
 # Words that tell one model in a product line from another.
 VARIANTS = stem_set(
     "air edge fe gen ii iii iv lite max mini mk neo plus pro se slim ultra xl xr xs"
@@ -131,19 +139,19 @@ def rarity(word: str) -> float:
         return 0.5
     if word.isdigit():
         return EVERYDAY if len(word) < 4 else UNCOMMON
-    if len(word) == 1 or word in VARIANTS or word in topic_words() or word in _wordlist("everyday"):
+    if len(word) == 1 or word in VARIANTS or word in _SCENERY:
+        return EVERYDAY
+    if word in topic_words() or word in _wordlist("everyday"):
         return EVERYDAY
     return UNCOMMON if len(word) == 2 or word in _wordlist("dictionary") else COINED
 
 
 @lru_cache(maxsize=4_096)
 def is_misspelt_word(word: str) -> bool:
-    """Whether a long stem is one slip away from an everyday word, as "acommodation" is."""
-    if len(word) < 6:
-        return False
+    """Whether a stem is a slip for an ordinary word, as "acommodation" and "thsi" are."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     slips = 1 if len(word) < 9 else 2
-    everyday = _wordlist("everyday")
+    everyday = _wordlist("everyday") if len(word) >= 6 else FUNCTION_WORDS
     return process.extractOne(word, everyday, scorer=OSA.distance, score_cutoff=slips) is not None

@@ -9,7 +9,7 @@ from wordofmouth.knowledge.lexicon import EVERYDAY, rarity, stems
 from wordofmouth.knowledge.shelf import Entity
 
 # Raise it with any change to the keys or the word lists: stores then index their names again.
-VERSION = 2
+VERSION = 4
 
 MAX_NAME_WORDS = 64
 _INDEXED_WORDS = 16
@@ -71,13 +71,14 @@ def name_keys(entity: Entity) -> set[str]:
         core = "".join(word for i, word in enumerate(name.words) if name.core >> i & 1)
         keys |= {whole_key(name.joined), whole_key(core), word_key(name.joined)}
         keys |= {word_key(first + second) for first, second in pairwise(words)}
+        keys |= {word_key("".join(stems(chunk))) for chunk in name.text.split()[:_INDEXED_WORDS]}
         keys |= {head_key(words[0][:length]) for length in (1, 2)}
         openers = [word for i, word in enumerate(words) if name.opens_at(i)]
         for position, word in enumerate(openers):
             keys.add(word_key(word))
             if position < 2 or rarity(word) > EVERYDAY:
                 keys |= {head_key(word[:3]), head_key(word), *typo_keys(word)}
-    return keys
+    return keys - {""}
 
 
 def word_key(word: str) -> str:

@@ -29,7 +29,7 @@ _CUES = re.compile(
 )
 _REMARKS = re.compile(
     r"""\b(?:
-      (?P<advised> recommend|suggest|favou?rite|how\ about|try|best|prefer\b(?!\?) )
+      (?P<advised> recommend|suggest|favou?rite|how\ about|try|best )
     | (?P<booked> booked|reserved|reservation\ (?:at|for|is|was|has)|reference )
     | (?P<ruled_out> not|no\b|n't|unable|unfortunately|sorry|unavailable|full\b|closed )
     | (?P<added> also|another|other|instead )
@@ -73,7 +73,7 @@ def options_of(inquiry: Inquiry, history: History, fits: Mapping[Entity, float])
     options = []
     for entities, found in sources.values():
         size = "several" if len(entities) > 1 else "one"
-        if not same_kind(entities[0], latest.entities[0]):
+        if not any(same_kind(entities[0], entity) for entity in latest.entities):
             relation = "other kind"
         elif set(entities) == set(latest.entities):
             relation = "latest"
@@ -86,10 +86,11 @@ def options_of(inquiry: Inquiry, history: History, fits: Mapping[Entity, float])
         features += [f"{role}, plural since"] * plural_since
         features += [f"{role}, plural then"] * bool(_SPEAKS_OF_SEVERAL.search(latest.text))
         features += [f"{role}, just now"] * (len(later) == 0)
+        features += ["mixed kinds"] * any(not same_kind(e, entities[0]) for e in entities)
         if relation == "part of latest":
             features += [f"{role}, {trait}" for trait in _traits(entities[0], steps, said)]
-        elif relation == "other kind" and fits:
-            lead = max(fits.get(e, 0.0) for e in entities) - max(fits[e] for e in latest.entities)
+        if rivals := [fit for e, fit in fits.items() if not same_kind(e, entities[0])]:
+            lead = max(fits.get(entity, 0.0) for entity in entities) - max(rivals)
             features += [f"fits better by {step}" for step in (0.2, 0.4, 0.6) if lead > step]
         options.append(Option(entities, features))
     return options

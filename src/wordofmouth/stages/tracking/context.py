@@ -3,7 +3,14 @@
 import re
 from itertools import pairwise
 
-from wordofmouth.knowledge.lexicon import TYPE_WORDS, VARIANTS, rarity, stem_set, topic_words
+from wordofmouth.knowledge.lexicon import (
+    COINED,
+    TYPE_WORDS,
+    VARIANTS,
+    rarity,
+    stem_set,
+    topic_words,
+)
 from wordofmouth.stages.tracking.phrases import Sense
 from wordofmouth.stages.tracking.words import Words
 
@@ -23,7 +30,8 @@ LANDMARKS = stem_set("""
     gallery lane market museum neighborhood neighbourhood park rd road square st station theater
     theatre terrace way yard county country
 """)
-_BEFORE_A_NAME = stem_set("about at does than") | {""}
+_BEFORE_A_NAME = stem_set("about and at does is or than") | {""}
+_BEFORE_A_SUBJECT = _BEFORE_A_NAME | stem_set("are book hows if is recommend suggest was whether")
 _BEFORE_AN_ID = stem_set("about at id is item listing number of product sku than")
 _TOPICS_TOO = stem_set("bar cafe group guest gym net room shop spa store suite restaurant")
 _CLAUSE_BREAK = re.compile(r"[,;?!\n]|\.\s")
@@ -51,13 +59,17 @@ def in_context(sense: Sense, words: Words, first: int, stop: int) -> float:
     typed = with_type_words(words, stop) > stop or (not single and _has_type(words, stop))
     acts = after in OWNER_VERBS and governor in ("does", "") and (sense.has_core or not single)
     strength += 0.5 * (definite or before == "at") + 0.75 * acts
-    strength += 0.5 * (typed and (sense.leading or capitals))
-    if before in INDEFINITE and (sense.plain or (single and not sense.whole)):
+    strength += 0.5 * typed * (sense.leading + (definite or capitals))
+    branch = before in ("a", "an") and capitals and sense.whole and not single
+    if before in INDEFINITE and not branch and (sense.plain or (single and not sense.whole)):
         strength -= 2.0
     if governor in LOCATING and not (sense.leading or typed or _is_model(words.stems[stop - 1])):
         strength = min(strength - 1.0, FAINT)
     if sense.plain and not typed and asks_about_something_else(words, first):
         strength -= 1.0
+    is_word = single and not capitals and rarity(words.stems[first]) < COINED
+    if is_word and not (sense.whole or typed or governor in _BEFORE_A_SUBJECT):
+        strength = min(strength, FAINT)
     if sense.plain and not capitals:
         if single and not (definite or acts or typed or before in _BEFORE_A_NAME):
             return 0.0

@@ -73,8 +73,7 @@ def _carried(discourse: Discourse) -> str | None:
     for turn in reversed(range(last)):
         text = inquiry.turns[turn].text
         if inquiry.turns[turn].speaker == "U" and not _says_nothing(text, steps.get(turn)):
-            asks = wording.is_question(text) or len(text.split()) <= 4
-            return _masked(inquiry, turn, steps.get(turn)) if asks else None
+            return _masked(inquiry, turn, steps.get(turn)) if wording.is_question(text) else None
     return None
 
 

@@ -28,6 +28,7 @@ class Mention:
     end: int
     entities: tuple[Entity, ...]
     strength: float = FIRM
+    has_core: bool = True
 
     @property
     def faint(self) -> bool:
@@ -56,7 +57,7 @@ class MentionFinder:
                     free = with_type_words(words, stop)
                     start, end = words.span(first, free)
                     end -= _possessive(words.written[free - 1], sense)
-                    mentions.append(Mention(start, end, sense.entities, strength))
+                    mentions.append(Mention(start, end, sense.entities, strength, sense.has_core))
                     break
         return mentions
 

@@ -125,7 +125,9 @@ def _sense(words: tuple[str, ...], fits: list[Fit]) -> Sense | None:
         strength -= 0.75 if len(words[0]) > 4 else 2.0
     if not whole and _is_locality(words, best):
         strength = min(strength, len(words) - 1.0)
-    plain = not fewest and all(rarity(word) <= EVERYDAY for word in words)
+    is_model = len(words) > 1 and words[0].isdigit() and words[1] in VARIANTS
+    strength += is_model
+    plain = not fewest and not is_model and all(rarity(word) <= EVERYDAY for word in words)
     spellings = tuple(dict.fromkeys(fit.name.text for fit in best))
     return Sense(entities, strength, bool(whole), has_core, leading, plain, spellings)
 

@@ -25,11 +25,11 @@ _NEED_A_HEAD = word_set("top final bottom middle")
 _COUNTERS = stem_set("number option choice no")
 
 # "One" is "1" as a stem.
-HEADS = stem_set("""
+_HEADS = stem_set("""
     one ones place option choice spot model product item listing property suggestion recommendation
     version location venue business brand result
 """)
-_NOUNS = HEADS | FAMILY_WORDS | TYPE_WORDS
+_NOUNS = _HEADS | FAMILY_WORDS | TYPE_WORDS
 _VERBS = stem_set("""
     allow any better come compare feel get good have instead like look offer provide seem serve
     sound take work worth last though again well
@@ -39,7 +39,7 @@ _PREVIOUS = word_set("previous earlier original")
 _QUALIFIERS = stem_set("at by from in near on that which with")
 _TOGETHER = word_set("both either neither")
 _BEFORE_BOTH = word_set("about are at can compare do does for in is of them they will would")
-TRIGGERS = frozenset(
+_TRIGGERS = frozenset(
     {*_ORDINALS, *_PREVIOUS, *_TOGETHER, "other", "all", "each", "1", "2", "3"} | _COUNTERS - {"no"}
 )
 _NUMBER_ALONE = re.compile(r"\W*(?:(?:and|what about|how about)\s+)?#?\d\d?\W*", re.IGNORECASE)
@@ -47,17 +47,17 @@ _NUMBER_ALONE = re.compile(r"\W*(?:(?:and|what about|how about)\s+)?#?\d\d?\W*",
 
 @dataclass(frozen=True, slots=True)
 class Pointer:
-    """Words `first` to `stop`. `places` count from 0, and `description` holds stems."""
+    """Words `first` to `stop`. `places` count from 0, and `description` holds stems.
+
+    A description `is_generic` if its noun says nothing, as in "the red one".
+    """
 
     sort: Sort
     first: int
     stop: int
     places: tuple[int, ...] = ()
     description: tuple[str, ...] = ()
-
-
-def may_point(words: Words) -> bool:
-    return not TRIGGERS.isdisjoint(words.stems) or "#" in words.text or len(words.stems) == 1
+    is_generic: bool = False
 
 
 def find_pointers(
@@ -67,7 +67,7 @@ def find_pointers(
     free = 0
     for at in range(len(words.stems)):
         word = words.stems[at]
-        if at >= free and (word in TRIGGERS or word in ("the", "that", "this") or word.isdigit()):
+        if at >= free and (word in _TRIGGERS or word in ("the", "that", "this") or word.isdigit()):
             pointer = _Reader(words, kinds).pointer(at)
             if pointer and not any(i in taken for i in range(pointer.first, pointer.stop)):
                 free = pointer.stop
@@ -122,7 +122,7 @@ class _Reader:
             return None
         elif at == first and words.before(at) == "" and len(words.stems) > 2:
             return None  # "First, is it quiet?"
-        description = (head,) if self._is_noun(head) and head not in HEADS else ()
+        description = (head,) if self._is_noun(head) and head not in _HEADS else ()
         if word == "other":
             plural = count > 1 or words.written[stop - 1].lower() in (f"{head}s", "others", "ones")
             return Pointer("others" if plural else "other", first, stop, (), description)
@@ -143,7 +143,7 @@ class _Reader:
 
     def _pair(self, at: int) -> Pointer | None:
         count = self.words.after(at + 1)
-        if count not in ("2", "3", "4"):
+        if len(count) != 1 or count not in "23456789":
             return None
         headed = self._is_noun(self.words.after(at + 2))
         if headed or self.words.after(at + 2) in FUNCTION_WORDS or not self.words.after(at + 2):
@@ -167,7 +167,8 @@ class _Reader:
         is_subject = before in _BEFORE_BOTH and (
             words.opens_sentence(at - 1) or before[:3] == "the"
         )
-        if is_subject or not after or after in _VERBS or after in _COPULAS:
+        ends = not after and (before in _BEFORE_BOTH or len(words.stems) == 1)
+        if is_subject or ends or after in _VERBS or after in _COPULAS:
             return Pointer(sort, at, at + 1)
         return None
 
@@ -183,11 +184,12 @@ class _Reader:
                 break
         else:
             return None
-        if words.stems[stop - 1] in HEADS and words.after(stop) in _QUALIFIERS:
+        generic = words.stems[stop - 1] in _HEADS
+        if generic and words.after(stop) in _QUALIFIERS:
             stop = self._qualifier_end(stop)
         text = " ".join(words.stems[at + 1 : stop]).replace("guest house", "guesthouse")
-        description = tuple(w for w in text.split() if w not in HEADS and w not in FUNCTION_WORDS)
-        return Pointer("description", at, stop, (), description) if description else None
+        description = tuple(w for w in text.split() if w not in _HEADS and w not in FUNCTION_WORDS)
+        return Pointer("description", at, stop, (), description, generic) if description else None
 
     def _hyphenated(self, at: int) -> str:
         return (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.stages.tracking.kinds import best_described, kind_words, same_kind
@@ -144,6 +145,8 @@ class History:
         if not others and len(anchor) > 1:
             return options, False  # "Is one quieter than the other?"
         others = others or tuple(e for e in self.recent() if e not in anchor)[:1]
+        if pointer.sort == "others" and not others:
+            return None  # "Is it bigger than the others?"
         if pointer.sort == "others" or len(others) < 2:
             return others, not others
         if self.current_list() is None:
@@ -179,7 +182,7 @@ def said_of_each(step: Step) -> dict[Entity, str]:
     """The stretch of a turn that is about each entity that it names."""
     text, references = step.text, step.references
     cuts = [0]
-    for one, following in zip(references, references[1:], strict=False):
+    for one, following in pairwise(references):
         between = text[one.end : following.start]
         breaks = (
             max(between.rfind(mark) for mark in marks)

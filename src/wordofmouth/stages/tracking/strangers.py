@@ -30,10 +30,12 @@ from wordofmouth.stages.tracking.words import Words
 _ENOUGH = 3.0
 _ENCODER_SHARE = 1.5
 _SUSPECTED = 0.5
+_IF_REVIEWED = 1.25
 
 _ABOUT_IT = stem_set("at than versus vs recommend suggest try book booked")
 _MAYBE_ABOUT_IT = stem_set("about are is was hows of on in and or for like") | {""}
 _COMPARING = stem_set("compare compared comparison")
+_NOT_OPENERS = FUNCTION_WORDS | _ABOUT_IT | _COMPARING
 _HERE = stem_set("it its they their there here")
 _TYPES = FAMILY_WORDS | TYPE_WORDS - stem_set("guest group net room suite")
 _LINKS = stem_set("and of the de du")
@@ -56,18 +58,21 @@ class StrangerCheck:
 
     def find(self) -> tuple[int, int] | None:
         """The first and stop words of an unknown name."""
-        by_user = self._inquiry.turns[self._turn].speaker == "U"
         for first, stop in self._runs(self._looks_like_a_name):
-            points = self._points(first, stop)
-            if not by_user:
-                if points >= _ENOUGH + _ENCODER_SHARE and self._is_offered(first, stop):
-                    return first, stop
-            elif self._convinces(points, first, stop):
+            if self._convinces(self._points(first, stop), first, stop):
                 return first, stop
         if self._turn == len(self._inquiry.turns) - 1 and self._suspicion() > _SUSPECTED:
             for first, stop in self._runs(self._could_be_a_name):
                 if self._convinces(self._points(first, stop), first, stop):
                     return first, stop
+        return None
+
+    def find_typed(self) -> tuple[int, int] | None:
+        """The same for a name that says what it is, like "Belvoir Hotel", by wording alone."""
+        for first, stop in self._runs(self._looks_like_a_name):
+            typed = not FAMILY_WORDS.isdisjoint(self._words.stems[first:stop])
+            if typed and self._points(first, stop) >= _ENOUGH + _ENCODER_SHARE:
+                return first, stop
         return None
 
     def _suspicion(self) -> float:
@@ -77,14 +82,16 @@ class StrangerCheck:
         if points + _ENCODER_SHARE < _ENOUGH:
             return False
         points += _ENCODER_SHARE * (2 * self._suspicion() - 1)
-        if points >= _ENOUGH + _ENCODER_SHARE:
+        if points >= _ENOUGH + _IF_REVIEWED:
             return True
         return points >= _ENOUGH and not self._is_reviewed(first, stop)
 
     def _is_reviewed(self, first: int, stop: int) -> bool:
         """What the current entity's own reviews speak of is one of its dishes or features."""
         phrase = re.compile(rf"\b{re.escape(self._words.cut(first, stop))}", re.IGNORECASE)
-        shelves = map(self._inquiry.shelf, self._focus)
+        store = self._inquiry.store
+        focus = store.entities(1, 0) if store.entity_count() == 1 else self._focus
+        shelves = map(self._inquiry.shelf, focus)
         return any(phrase.search(snippet.text) for shelf in shelves for snippet in shelf.snippets)
 
     def _runs(self, belongs: Callable[[int], bool]) -> Iterator[tuple[int, int]]:
@@ -158,7 +165,7 @@ class StrangerCheck:
         if any(map(self._is_another_model, range(first, stop))):
             points += 2.5
         elif typed:
-            points += 2.0 if capitals else 0.5
+            points += 2.0 if capitals or "." in words.cut(first, stop) else 0.5
         elif any(word in topic_words() for word in own):
             points -= 1.0
         if all(rarity(word) <= EVERYDAY for word in own):
@@ -191,10 +198,3 @@ class StrangerCheck:
         if not _HERE.isdisjoint(words.stems[stop:]) and words.gaps[stop].strip() == "":
             return 0.5
         return 2.0 if governor in _MAYBE_ABOUT_IT or governor in ("does", "do") else 0.5
-
-    def _is_offered(self, first: int, stop: int) -> bool:
-        """Whether a system's turn puts forward a place of the sort that people ask about."""
-        return not FAMILY_WORDS.isdisjoint(self._words.stems[first:stop])
-
-
-_NOT_OPENERS = FUNCTION_WORDS | _ABOUT_IT | _COMPARING

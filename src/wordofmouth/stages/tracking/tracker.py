@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from wordofmouth.errors import WomError
 from wordofmouth.files import read_json
@@ -79,14 +80,17 @@ def narrow(inquiry: Inquiry) -> Focus | Choice:
     if inquiry.entity and not _goes_on_about_another(inquiry, steps):
         return Focus(question, (inquiry.entity,))
     if not steps:
-        return _without_context(inquiry, question)
+        faint = _faintly_named(inquiry)
+        return Focus(question, faint) if faint else _without_context(inquiry, question)
     if not steps[-1].entities:
         if len(steps[-1].choices) == 1 and confirms(inquiry):
             return Focus(question, steps[-1].choices)
         return _focus_of(inquiry, question, steps[-1])
     fits = {}
-    if len(inquiry.store.kinds()) > 1 and not _is_addressed(inquiry, question, steps[-1].entities):
-        discourse = discourse if discourse.whole else Discourse(inquiry)
+    if len(inquiry.store.kinds()) > 1 and _may_be_another_kind(
+        inquiry, question, steps[-1].entities
+    ):
+        discourse = discourse if discourse.is_complete else Discourse(inquiry)
         fits = _fits_by_kind(discourse, question)
     return Choice(question, cues, options_of(inquiry, discourse.history, fits))
 
@@ -98,7 +102,7 @@ def _looks_far_back(inquiry: Inquiry, cues: list[str]) -> bool:
         unsure
         or not {"any", "one", "they"}.issuperset(cues)
         or may_be_bare(inquiry)
-        or any(map(wording.MAY_POINT.search, recent))
+        or any(map(wording.may_point, recent))
         or not kind_nouns(inquiry.store.kinds()).isdisjoint(stems(inquiry.question))
     )
 
@@ -121,13 +125,21 @@ def _goes_on_about_another(inquiry: Inquiry, steps: list[Step]) -> bool:
     return confirms(inquiry) or (just_named and bool(_GOES_ON.match(inquiry.question)))
 
 
+def _faintly_named(inquiry: Inquiry) -> Entities:
+    """The last resort in a conversation that has no clear name: "the place is ask"."""
+    earlier = (
+        m for turn in reversed(range(len(inquiry.turns) - 1)) for m in inquiry.mentions(turn)
+    )
+    return next((m.entities for m in earlier if m.has_core and len(m.entities) == 1), ())
+
+
 def _without_context(inquiry: Inquiry, question: str) -> Focus:
     """The only entity, or the only one of the kind asked about; else a short list to pick from."""
     if inquiry.store.entity_count() > _SMALL_STORE:
         return Focus(question)
     everything = inquiry.store.entities(_SMALL_STORE, 0)
     words = stems(question)
-    nouns = {noun for article, noun in zip(words, words[1:], strict=False) if article == "the"}
+    nouns = {noun for article, noun in pairwise(words) if article == "the"}
     fitting = tuple([entity for entity in everything if nouns & kind_words(entity)] or everything)
     if len(fitting) == 1 and (len(everything) == 1 or all(entity.kind for entity in everything)):
         return Focus(question, fitting)
@@ -138,14 +150,15 @@ def _fit(inquiry: Inquiry, question: str, entity: Entity) -> float:
     return float(inquiry.read(question).relevance(inquiry.shelf(entity)).max(initial=0.0))
 
 
-def _is_addressed(inquiry: Inquiry, question: str, focus: Entities) -> bool:
-    return any(_fit(inquiry, question, entity) >= _ADDRESSED for entity in focus)
+def _may_be_another_kind(inquiry: Inquiry, question: str, focus: Entities) -> bool:
+    mixed = any(not same_kind(entity, focus[0]) for entity in focus[1:])
+    return mixed or all(_fit(inquiry, question, entity) < _ADDRESSED for entity in focus)
 
 
 def _fits_by_kind(discourse: Discourse, question: str) -> dict[Entity, float]:
     """How well the focus's reviews, and those of the last entities of another kind, match."""
     focus = discourse.history.focus
     for step in reversed(discourse.history.steps):
-        if focus and step.entities and not same_kind(step.entities[0], focus[0]):
+        if focus and any(not same_kind(entity, focus[0]) for entity in step.entities):
             return {e: _fit(discourse.inquiry, question, e) for e in (*focus, *step.entities)}
     return {}

@@ -1,9 +1,13 @@
 """What the wording around a reference says of it: refused, compared, in passing or asked about."""
 
 import re
-from typing import Protocol
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Protocol, TypeVar
 
 from wordofmouth.knowledge.lexicon import stems
+from wordofmouth.stages.tracking.kinds import FAMILY_WORDS
 
 _NEARBY = 60
 
@@ -16,28 +20,41 @@ class Span(Protocol):
     def end(self) -> int: ...
 
 
+AnySpan = TypeVar("AnySpan", bound=Span)
+
+
 def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE | re.VERBOSE)
 
 
-MAY_POINT = _pattern(r"""
+_MAY_POINT = _pattern(r"""
     \b(?:first|second|third|fourth|fifth|last|former|latter|middle|previous|others?|both|either|
     all|ones?|back|number|option|\d(?:st|nd|rd|th))\b | \#\d | ^\W*\d\W*$ | ^(?:and|what|how)\b
 """)
 _ASKS_WHICH = _pattern(r"\b(?:do|did|are)\ you\ (?:mean|asking\ about|referring\ to)\b(?!\ to\b)")
-COMPARES = _pattern(r"\b(?:than|compar\w+|versus|vs|against|as\ \w+\ as)\b")
+_COMPARES = _pattern(r"\b(?:than|compar\w+|versus|vs|against|as\ \w+\ as)\b")
 
 _REFUSAL = _pattern(r"""
-    (?: (?<!why\ )\bnot | \b(?:other|rather)\ than | \binstead\ of | \bbesides | \bexcept
+    (?: (?<!why\ )(?<!or\ )\bnot | \b(?:other|rather)\ than | \binstead\ of | \bbesides | \bexcept
       | \b(?:apart|aside)\ from | \bforget | \bnever\ ?mind | \bskip | \bscrap | \bscratch | \bignore
       | \bruled?\ out | \bexcluding | \bnot\ (?:interested|keen|asking|talking)
       | (?:n['’]?t|\bnot)\ (?:really\ )?(?:want|like|care|mean|fancy|need|ask) )
     \ (?:(?:at|about|for|in|on)\ )?(?:the\ )?$
 """)
 _DISMISSAL = _pattern(r"\ (?:is|sounds|looks|seems)\ (?:out\b|(?:way\ |much\ |a\ bit\ )?too\ )")
+_UNAVAILABLE = _pattern(r"""
+    \ (?:is|was|are|has|had|does)(?:\ currently|\ sadly|\ unfortunately)?
+    (?: (?:n['’]t|\ not|\ no\ longer)\ (?:available|open|have\ (?:any\ )?(?:rooms|tables|vacanc|availab))
+      | \ (?:unavailable|fully\ booked|booked\ up|full\b|closed|sold\ out|out\ of\ stock|discontinued)
+      | \ no\ (?:rooms|tables|vacanc|availab) )
+""")
+_FAILED = _pattern(
+    r"(?:\bunable|n['’]t|\bnot)\ (?:able\ )?(?:to\ )?(?:book|reserve|get)\b[\w\ ]{0,24}$"
+)
 _ASIDE = _pattern(r"""
     \b(?: (?:works?|pairs?|connects?|syncs?|compatible)\ (?:well\ )?(?:with|to)
-        | (?:close|closer|closest|next|walk|distance|far|away)\ (?:to|from|of) | near )
+        | (?:close|closer|closest|next|walk|distance|far|away|minutes?|miles?)\ (?:to|from|of)
+        | near | opposite | beside )
     \ (?:the\ |my\ |an?\ )?$
 """)
 _SENTENCE_END = _pattern(
@@ -75,20 +92,39 @@ def is_refused(text: str, span: Span) -> bool:
     return bool(_REFUSAL.search(_lead(text, span)) or _DISMISSAL.match(text, span.end))
 
 
+def is_unavailable(text: str, span: Span) -> bool:
+    return bool(_UNAVAILABLE.match(text, span.end) or _FAILED.search(_lead(text, span)))
+
+
 def is_aside(text: str, span: Span) -> bool:
     """The name is part of the topic, as in "does it work with X?"."""
     return _ASIDE.search(_lead(text, span)) is not None
 
 
 def is_question(text: str) -> bool:
-    return _ASKING.search(text) is not None
+    """Or a few words, such as "wifi speed"."""
+    return _ASKING.search(text) is not None or text.count(" ") < 4
 
 
-def is_asked_about(text: str, span: Span) -> bool:
-    """False for the first name in "I am staying at X. Is Y any good?"."""
-    start = max((m.end() for m in _SENTENCE_END.finditer(text, 0, span.start)), default=0)
-    end = _SENTENCE_END.search(text, span.end)
-    return is_question(text[start : span.start] + " " + text[span.end : end.end() if end else None])
+def asked_about(text: str, spans: Sequence[AnySpan]) -> list[AnySpan]:
+    """Those in a question: only the second name of "I am staying at X. Is Y any good?"."""
+    for span in spans:
+        text = text[: span.start] + "x" * (span.end - span.start) + text[span.end :]
+    ends = [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
+    asks = [_ASKING.search(text[start:end]) for start, end in pairwise(ends)]
+    return [span for span in spans if asks[bisect_right(ends, span.start) - 1]]
+
+
+def may_point(text: str) -> bool:
+    return _MAY_POINT.search(text) is not None
+
+
+def has_type_word(text: str) -> bool:
+    return not FAMILY_WORDS.isdisjoint(stems(text))
+
+
+def compares(text: str) -> bool:
+    return _COMPARES.search(text) is not None
 
 
 def compares_with_focus(text: str, span: Span) -> bool:
@@ -104,4 +140,6 @@ def are_listed(text: str, one: Span, other: Span) -> bool:
 def beside(text: str, span: Span) -> list[str]:
     """The stems that may say which of several is meant: "... in the centre", "the hotel ..."."""
     after = _PLACE_OF_BRANCH.match(text, span.end)
-    return stems(_lead(text, span))[-2:] + (stems(after[0]) if after else [])
+    return stems(text[max(span.start - _NEARBY, 0) : span.end])[-4:] + stems(
+        after[0] if after else ""
+    )
