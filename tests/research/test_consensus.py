@@ -29,11 +29,8 @@ def test_word_error_rate_is_negative_and_over_the_reference():
 @pytest.mark.parametrize("name", SIMILARITIES)
 def test_a_lower_beam_wins_when_it_is_closest_to_the_first_ones(name):
     middle = "guests say the rooms are quiet and clean"
-    n_best_lists = [
-        ["guests say the rooms are quiet but small", "no idea"],
-        ["we found those rooms are quiet and clean", middle],
-        ["guests say the beds seem soft and clean"],
-    ]
+    n_best_lists = [[middle.replace(word, f"x{word}x"), "no idea"] for word in middle.split()]
+    n_best_lists[-1].append(middle)
     assert consensus(n_best_lists, weighted({name: 1})) == middle
 
 

@@ -94,6 +94,7 @@ def test_another_recipe_reuses_the_experts(wom, bundle, recipe_text, monkeypatch
         ("beams = 2", "beams = 0", "`respond.beams`"),
         ("tune = 0.4", "tune = 0.7", "no dialogues to report on"),
         ("train = 0.3", "train = 0", "needs turns that seek knowledge and turns that do not"),
+        ("turns = 3", "max_tokens = 600", "Set `experts.ranker.max_tokens` to 512"),
         ("[detect]", "[detect", "not valid TOML"),
         ("sample = 1", 'wordnet = "nowhere"', "no WordNet"),
         ('"distilbert/distilgpt2"', '"./nowhere"', "Cannot load the model ./nowhere"),

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from wordofmouth.ensemble.meteor import METEOR_COUNTS, meteor_counts, meteor_score
 from wordofmouth.ensemble.objectives import precision_recall_f1, ratio
-from wordofmouth.errors import WomError, needs_extra
+from wordofmouth.errors import WomError
 from wordofmouth.evaluation.formats import Label
 
 Scores = dict[str, dict[str, float]]
@@ -124,11 +124,10 @@ def _generation(totals: dict[str, Counts]) -> dict[str, Any]:
 
 @cache
 def _scorers() -> SimpleNamespace:
-    with needs_extra("score"):
-        from nltk.stem.porter import PorterStemmer
-        from rouge_score.rouge_scorer import RougeScorer
-        from rouge_score.tokenize import tokenize
-        from sacrebleu import BLEU
+    from nltk.stem.porter import PorterStemmer
+    from rouge_score.rouge_scorer import RougeScorer
+    from rouge_score.tokenize import tokenize
+    from sacrebleu import BLEU
 
     # rouge-score's own stemmer, with each word stemmed once: stemming is most of its time.
     stemmer = SimpleNamespace(stem=cache(PorterStemmer().stem))

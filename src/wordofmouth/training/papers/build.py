@@ -14,7 +14,7 @@ from wordofmouth.errors import WomError
 from wordofmouth.evaluation.study import STUDY_FOLDER
 from wordofmouth.files import atomic_text, read_json
 from wordofmouth.models.bundle import FORMAT_VERSION, MANIFEST, Bundle
-from wordofmouth.models.torch_runtime import loading
+from wordofmouth.models.torch_runtime import MAX_RESPONSE_TOKENS, loading
 from wordofmouth.stages.experts.panel import EXPERTS_FOLDER
 from wordofmouth.training.papers.assembly import Assembly
 from wordofmouth.training.papers.corpus import Corpus
@@ -60,15 +60,25 @@ def _refuse_foreign_output(output: Path) -> None:
 
 def _check_tools(recipe: Recipe) -> None:
     """Find out now, and not hours in, that a model, WordNet or Java is missing."""
-    models = [settings.model for settings in recipe.experts.values()]
+    for name, settings in recipe.experts.items():
+        config = _configuration(settings.model)
+        continues = settings.kind == "generator" and not config.is_encoder_decoder
+        room = getattr(config, "max_position_embeddings", 0) - continues * MAX_RESPONSE_TOKENS
+        if 0 < room < settings.max_tokens:
+            raise WomError(
+                f"{settings.model} reads less. Set `experts.{name}.max_tokens` to {room}."
+            )
     if recipe.noise and any(settings.denoise for settings in recipe.experts.values()):
         Thesaurus(recipe.noise.wordnet)
-        models += [way.model for trip in recipe.noise.languages.values() for _, way in trip]
-    for model in dict.fromkeys(models):
-        with loading(model):
-            AutoConfig.from_pretrained(model)
+        for model in {way.model for trip in recipe.noise.languages.values() for _, way in trip}:
+            _configuration(model)
     for similarity, _ in weighted(recipe.respond.similarities) if recipe.respond else ():
         similarity(["quiet"], ["quiet"])
+
+
+def _configuration(model: str) -> Any:
+    with loading(model):
+        return AutoConfig.from_pretrained(model)
 
 
 def _write_bundle(recipe: Recipe, corpus: Corpus, folders: dict[str, Path]) -> None:
