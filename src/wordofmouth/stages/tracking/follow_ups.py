@@ -7,6 +7,7 @@ from wordofmouth.models.reading import NAME_MASK
 from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.tracking import wording
 from wordofmouth.stages.tracking.discourse import Discourse
+from wordofmouth.stages.tracking.pointers import POINTING_WORDS
 from wordofmouth.stages.tracking.steps import Step
 
 _FILLER = stem_set("""
@@ -16,10 +17,8 @@ _FILLER = stem_set("""
     same so sorry talking than thank thanks that the then there thing this to too true uh um versus
     vs wait was well what whats with yeah yep yes you better different worse forget id like
 """)
-_MAY_BE_BARE = re.compile(
-    r"(?!\W*(?:is|are|does|do|can|could|would|will|how\ (?:is|are))\ (?:it|they|there|you|i|the\ (?!\[))\b)",
-    re.IGNORECASE,
-)
+_LEAD_INS = stem_set("about actually also and how i no not now ok okay or same sorry the what")
+_VERBS = stem_set("are can could do does has have is will would")
 _REPEATS = re.compile(
     r"\?|\babout\b|\bmean|\bsame\b|\bcompar|^\W*(?:and|or|now|no|not|sorry|vs|versus)\b",
     re.IGNORECASE,
@@ -52,13 +51,15 @@ def question_of(discourse: Discourse) -> str:
 
 
 def may_be_bare(inquiry: Inquiry) -> bool:
-    question = inquiry.question
-    if len(inquiry.turns) < 2 or len(question) > _LONGEST or not _MAY_BE_BARE.match(question):
+    """A quick test that most questions fail."""
+    if len(inquiry.turns) < 2 or len(inquiry.question) > _LONGEST:
         return False
-    return (
-        sum(word not in _FILLER for word in stems(question.replace(NAME_MASK, "")))
-        <= _MOST_NEW_WORDS
-    )
+    words = stems(inquiry.question.replace(NAME_MASK, ""))
+    new = sum(word not in _FILLER and word not in POINTING_WORDS for word in words)
+    if not new:
+        return True
+    leads = len(words) <= _MOST_NEW_WORDS or words[0] in _LEAD_INS
+    return leads and new <= _MOST_NEW_WORDS and _VERBS.isdisjoint(words[:3])
 
 
 def _earlier_question(inquiry: Inquiry) -> str | None:

@@ -22,8 +22,7 @@ _SHARED_BEGINNING = 5  # "cheaper" describes what was called "cheap".
 
 @lru_cache(maxsize=16)
 def kind_nouns(kinds: frozenset[str]) -> frozenset[str]:
-    """The nouns for a store's kinds, and for the usual ones."""
-    return FAMILY_WORDS.union(*(stems(kind)[-1:] for kind in kinds))
+    return frozenset(noun for kind in kinds for noun in stems(kind)[-1:])
 
 
 @lru_cache(maxsize=8_192)
@@ -34,6 +33,15 @@ def kind_words(entity: Entity) -> frozenset[str]:
         name = " ".join(stems(entity.name)).replace("guest house", "guesthouse")
         own = FAMILY_WORDS.intersection(name.split())
     return own.union(*(family for family in _FAMILIES if family & own))
+
+
+@lru_cache(maxsize=8_192)
+def own_words(entity: Entity) -> frozenset[str]:
+    """The words of its kind and its names, and each pair of the latter run together."""
+    own = set(stems(entity.kind))
+    for name in names_of(entity):
+        own.update(name.words, map(str.__add__, name.words, name.words[1:]))
+    return frozenset(own)
 
 
 def same_kind(one: Entity, other: Entity) -> bool:
@@ -53,9 +61,7 @@ def best_described(
 
 
 def _fit(wanted: list[str], entity: Entity, said: str) -> int:
-    named = set(stems(entity.kind))
-    for name in names_of(entity):
-        named.update(name.words, map(str.__add__, name.words, name.words[1:]))
+    named = own_words(entity)
     heard = {word[:_SHARED_BEGINNING] for word in stems(said)}
     kinds = kind_words(entity)
     return sum(

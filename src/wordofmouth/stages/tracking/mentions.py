@@ -10,15 +10,17 @@ from wordofmouth.models.reading import NAME_MASK
 from wordofmouth.stages.tracking import lookup
 from wordofmouth.stages.tracking.context import FAINT, FIRM, in_context, with_type_words
 from wordofmouth.stages.tracking.phrases import Phrase, PhraseTree, Sense
-from wordofmouth.stages.tracking.words import Words
+from wordofmouth.stages.tracking.words import words_of
 
-# A phrase that needs more than this from its context is not worth weighing.
-_BEST_CONTEXT = 1.75
+# No context makes a mention of a weaker phrase.
+_WEAKEST = 1.0
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
     """`text[start:end]` names one of `entities`; it is ambiguous if there are several.
+
+    It is `crowded` if it may also name others, too many to list.
 
     A `faint` mention is as likely to be ordinary words ("the bridge"). It is never masked, and
     counts only where the conversation supports it.
@@ -29,6 +31,11 @@ class Mention:
     entities: tuple[Entity, ...]
     strength: float = FIRM
     has_core: bool = True
+    crowded: bool = False
+
+    @property
+    def ambiguous(self) -> bool:
+        return self.crowded or len(self.entities) > 1
 
     @property
     def faint(self) -> bool:
@@ -43,7 +50,7 @@ class MentionFinder:
     def find(self, text: str) -> list[Mention]:
         """The longest names in `text`, in order and without overlaps."""
         tree = self._current_tree()
-        words = Words(text)
+        words = words_of(text)
         mentions: list[Mention] = []
         free = 0
         for first, phrase in enumerate(tree.openings(words.stems)):
@@ -57,7 +64,9 @@ class MentionFinder:
                     free = with_type_words(words, stop)
                     start, end = words.span(first, free)
                     end -= _possessive(words.written[free - 1], sense)
-                    mentions.append(Mention(start, end, sense.entities, strength, sense.has_core))
+                    mentions.append(
+                        Mention(start, end, sense.entities, strength, sense.has_core, sense.crowded)
+                    )
                     break
         return mentions
 
@@ -87,7 +96,7 @@ def _senses(
     phrase: Phrase | None = opening
     while phrase is not None:
         at += 1
-        if phrase.sense and phrase.sense.strength + _BEST_CONTEXT >= FAINT:
+        if phrase.sense and phrase.sense.strength >= _WEAKEST:
             senses.append((at, phrase.sense))
         phrase = tree.extended(phrase, stems[at]) if at < len(stems) else None
     return senses

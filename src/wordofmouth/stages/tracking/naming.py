@@ -8,10 +8,11 @@ from wordofmouth.knowledge.names import name_words, names_of
 from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.tracking import wording
+from wordofmouth.stages.tracking.alignment import fit_phrase
 from wordofmouth.stages.tracking.context import FAINT
 from wordofmouth.stages.tracking.kinds import best_described
 from wordofmouth.stages.tracking.mentions import Mention
-from wordofmouth.stages.tracking.steps import Entities, History, Reference
+from wordofmouth.stages.tracking.steps import Entities, History, Reference, distinct
 
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 _ROUND_A_NAME = 8  # Characters: quotation marks, "the" and a comma.
@@ -29,18 +30,19 @@ class Naming:
 
     def references(self) -> list[Reference]:
         mentions = self.inquiry.mentions(self.turn)
-        if mentions and self.inquiry.turns[self.turn].speaker == "S":
+        if mentions and self.inquiry.turns[self.turn].speaker == "S" and is_quoting(self.text):
             mentions = self._unquoted(mentions)
         references = []
         for mention in mentions:
             entities = mention.entities
-            if mention.faint or len(entities) > 1:
-                known = tuple(entity for entity in self.history.recent() if entity in entities)
+            known: Entities = ()
+            if mention.faint or mention.ambiguous:
+                known = self._known(mention)
                 if mention.faint and not known and not self._is_believable(mention, mentions):
                     continue
                 entities = self._narrowed(mention, known)
             masked = not mention.faint or " " in self.text[mention.start : mention.end]
-            unsure = len(entities) > 1
+            unsure = len(entities) > 1 or (mention.crowded and not known)
             references.append(Reference(mention.start, mention.end, entities, unsure, True, masked))
         return references
 
@@ -70,11 +72,20 @@ class Naming:
         is_variant = not VARIANTS.isdisjoint(name_words(name))
         return (best,) if best and not is_variant and likeness(best) >= 0 else ()
 
+    def _known(self, mention: Mention) -> Entities:
+        """The entities that have come up and that a mention can name, the latest first."""
+        if not mention.crowded:
+            return tuple(entity for entity in self.history.recent() if entity in mention.entities)
+        phrase = tuple(stems(self.text[mention.start : mention.end]))
+        return tuple(
+            entity
+            for entity in self.history.recent()
+            if any(not fit.open for name in names_of(entity) for fit in fit_phrase(name, phrase))
+        )
+
     def _unquoted(self, mentions: list[Mention]) -> list[Mention]:
         """Names in a quoted review are the reviewer's, but a quoted name alone is the speaker's."""
         # A quotation mark inside a name, as in `Forge 15" Laptop`, opens nothing.
-        if '"' not in self.text and "“" not in self.text:
-            return mentions
         text = self.text
         for mention in mentions:
             own = text[mention.start : mention.end + 1]
@@ -112,7 +123,7 @@ class Naming:
 
     def _narrowed(self, mention: Mention, known: Entities) -> Entities:
         """Which of a short name's entities is meant: by the words beside it, or by what came up."""
-        entities = mention.entities
+        entities = distinct((*known, *mention.entities)) if mention.crowded else mention.entities
         if len(entities) == 1:
             return entities
         if tagged := tuple(e for e in entities if self.text.startswith(f" ({e.id})", mention.end)):
@@ -127,6 +138,10 @@ class Naming:
         if self.inquiry.turns[self.turn].speaker == "S":
             return best_described(stems(self.text), entities, {}) or entities
         return entities
+
+
+def is_quoting(text: str) -> bool:
+    return '"' in text or "“" in text
 
 
 def _digits(text: str) -> str:

@@ -16,7 +16,7 @@ from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.knowledge.store import Store
 from wordofmouth.stages.tracking.alignment import Fit, extend, fit_phrase, may_be_misspelt
 
-ENTITIES_PER_KEY = 24
+ENTITIES_PER_KEY = 12
 _CAPACITY = 100_000  # Phrases and fits held, at some hundreds of bytes each.
 
 
@@ -34,6 +34,7 @@ class Sense:
     leading: bool
     plain: bool
     spellings: tuple[str, ...]
+    crowded: bool
 
 
 @dataclass(slots=True, eq=False)
@@ -65,13 +66,21 @@ class PhraseTree:
         try:
             return list(map(self._openings.__getitem__, words))
         except KeyError:
-            keys = {word: _opening_keys(word) for word in words if word not in self._openings}
-            found = self._fetch(key for some in keys.values() for key in some)
-            for word, some in keys.items():
-                entities = (entity for key in some for entity in found.get(key, ()))
-                crowded = len(found.get(word_key(word), ())) > ENTITIES_PER_KEY
-                self._openings[word] = self._phrase((word,), _fits(entities, (word,)), crowded)
+            self._open({word for word in words if word not in self._openings})
             return self.openings(words)
+
+    def _open(self, words: set[str]) -> None:
+        found = self._fetch(key for word in words for key in _opening_keys(word))
+        slips = {word for word in words if word_key(word) not in found and may_be_misspelt(word)}
+        found |= self._fetch(key for word in slips for key in typo_keys(word))
+        for word in words:
+            exact = found.get(word_key(word), [])
+            longer = [e for e in found.get(head_key(word), ()) if _may_begin_a_word(word, e)]
+            alike = (
+                [e for key in typo_keys(word) for e in found.get(key, ())] if word in slips else []
+            )
+            fits = _fits([*exact, *found.get(whole_key(word), ()), *longer, *alike], (word,))
+            self._openings[word] = self._phrase((word,), fits, len(exact) > ENTITIES_PER_KEY)
 
     def extended(self, phrase: Phrase, word: str) -> Phrase | None:
         if word not in phrase.longer:
@@ -88,18 +97,24 @@ class PhraseTree:
         return phrase.longer[word]
 
     def _fetch(self, keys: Iterable[str]) -> dict[str, list[Entity]]:
-        return self._store.entities_by_key(list(dict.fromkeys(keys)), ENTITIES_PER_KEY + 1)
+        wanted = list(set(keys))
+        return self._store.entities_by_key(wanted, ENTITIES_PER_KEY + 1) if wanted else {}
 
     def _phrase(self, words: tuple[str, ...], fits: list[Fit], crowded: bool) -> Phrase | None:
         self._size += 1 + len(fits)
-        return Phrase(words, fits, crowded, _sense(words, fits)) if fits or crowded else None
+        return (
+            Phrase(words, fits, crowded, _sense(words, fits, crowded)) if fits or crowded else None
+        )
 
 
 def _opening_keys(word: str) -> list[str]:
-    keys = [word_key(word), whole_key(word)]
-    if len(word) >= 3 and word not in FUNCTION_WORDS:
-        keys.append(head_key(word))
-    return keys + typo_keys(word) if may_be_misspelt(word) else keys
+    """The head finds "Limehouse" for the "lime" of "lime house"."""
+    has_head = len(word) >= 3 and word not in FUNCTION_WORDS
+    return [word_key(word), whole_key(word), *[head_key(word)] * has_head]
+
+
+def _may_begin_a_word(word: str, entity: Entity) -> bool:
+    return len(word) <= 4 or bool(entity.aliases) or word in entity.name.casefold()
 
 
 def _fits(entities: Iterable[Entity], words: tuple[str, ...]) -> list[Fit]:
@@ -107,7 +122,7 @@ def _fits(entities: Iterable[Entity], words: tuple[str, ...]) -> list[Fit]:
     return [fit for name in names for fit in fit_phrase(name, words)]
 
 
-def _sense(words: tuple[str, ...], fits: list[Fit]) -> Sense | None:
+def _sense(words: tuple[str, ...], fits: list[Fit], crowded: bool) -> Sense | None:
     closed = [fit for fit in fits if not fit.open and fit.covered & fit.name.core]
     if not closed:
         return None
@@ -129,7 +144,9 @@ def _sense(words: tuple[str, ...], fits: list[Fit]) -> Sense | None:
     strength += is_model
     plain = not fewest and not is_model and all(rarity(word) <= EVERYDAY for word in words)
     spellings = tuple(dict.fromkeys(fit.name.text for fit in best))
-    return Sense(entities, strength, bool(whole), has_core, leading, plain, spellings)
+    return Sense(
+        entities, strength, bool(whole), has_core, leading, plain, spellings, crowded and not whole
+    )
 
 
 def _without_longer_models(words: tuple[str, ...], fits: list[Fit]) -> list[Fit]:

@@ -1,7 +1,7 @@
 """Words that point at entities without naming them: "the second one", "both", "the hotel"."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -39,9 +39,14 @@ _PREVIOUS = word_set("previous earlier original")
 _QUALIFIERS = stem_set("at by from in near on that which with")
 _TOGETHER = word_set("both either neither")
 _BEFORE_BOTH = word_set("about are at can compare do does for in is of them they will would")
-_TRIGGERS = frozenset(
-    {*_ORDINALS, *_PREVIOUS, *_TOGETHER, "other", "all", "each", "1", "2", "3"} | _COUNTERS - {"no"}
+_TRIGGERS = frozenset({*_ORDINALS, *_PREVIOUS, *_TOGETHER, *map(str, range(1, 21))}) | word_set(
+    "all each other"
 )
+_OPENERS = _TRIGGERS | word_set("that the this")
+# "The room" is a topic, even where a listing is called one.
+_PARTS = stem_set("bar group guest gym net room shop spa store")
+_IDLE = _HEADS | _PARTS | FUNCTION_WORDS
+POINTING_WORDS = _TRIGGERS | _HEADS | _COUNTERS
 _NUMBER_ALONE = re.compile(r"\W*(?:(?:and|what about|how about)\s+)?#?\d\d?\W*", re.IGNORECASE)
 
 
@@ -60,24 +65,24 @@ class Pointer:
     is_generic: bool = False
 
 
-def find_pointers(
-    words: Words, kinds: Collection[str], taken: Collection[int]
-) -> Iterator[Pointer]:
-    """`kinds` are the stems of the store's kinds, and `taken` the words that are in names."""
-    free = 0
-    for at in range(len(words.stems)):
-        word = words.stems[at]
-        if at >= free and (word in _TRIGGERS or word in ("the", "that", "this") or word.isdigit()):
-            pointer = _Reader(words, kinds).pointer(at)
-            if pointer and not any(i in taken for i in range(pointer.first, pointer.stop)):
-                free = pointer.stop
-                yield pointer
+def find_pointers(words: Words, kinds: frozenset[str], taken: Collection[int]) -> list[Pointer]:
+    """`kinds` are the nouns for the store's kinds, and `taken` the words that are in names."""
+    stems = words.stems
+    if _TRIGGERS.isdisjoint(stems) and _NOUNS.isdisjoint(stems) and kinds.isdisjoint(stems):
+        return []
+    reader, pointers, free = _Reader(words, kinds), [], 0
+    for at in [at for at, word in enumerate(stems) if word in _OPENERS]:
+        pointer = reader.pointer(at) if at >= free else None
+        if pointer and not any(index in taken for index in range(pointer.first, pointer.stop)):
+            free = pointer.stop
+            pointers.append(pointer)
+    return pointers
 
 
 @dataclass(frozen=True, slots=True)
 class _Reader:
     words: Words
-    kinds: Collection[str]
+    kinds: frozenset[str]
 
     def pointer(self, at: int) -> Pointer | None:
         word = self.words.stems[at]
@@ -188,7 +193,11 @@ class _Reader:
         if generic and words.after(stop) in _QUALIFIERS:
             stop = self._qualifier_end(stop)
         text = " ".join(words.stems[at + 1 : stop]).replace("guest house", "guesthouse")
-        description = tuple(w for w in text.split() if w not in _HEADS and w not in FUNCTION_WORDS)
+        description = tuple(
+            w for w in text.split() if w not in _IDLE or (w in _PARTS and w in self.kinds)
+        )
+        if description and "which" in words.earlier_in_sentence(at):
+            return None  # "Which is the best place?" asks, and does not tell.
         return Pointer("description", at, stop, (), description, generic) if description else None
 
     def _hyphenated(self, at: int) -> str:

@@ -1,7 +1,7 @@
 """Noticing the name of a place or product that the knowledge lacks."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from wordofmouth.knowledge.lexicon import (
     COINED,
@@ -30,6 +30,7 @@ from wordofmouth.stages.tracking.words import Words
 _ENOUGH = 3.0
 _ENCODER_SHARE = 1.5
 _SUSPECTED = 0.5
+_LONGEST = 10
 _IF_REVIEWED = 1.25
 
 _ABOUT_IT = stem_set("at than versus vs recommend suggest try book booked")
@@ -58,18 +59,18 @@ class StrangerCheck:
 
     def find(self) -> tuple[int, int] | None:
         """The first and stop words of an unknown name."""
-        for first, stop in self._runs(self._looks_like_a_name):
+        for first, stop in self._odd_runs():
             if self._convinces(self._points(first, stop), first, stop):
                 return first, stop
         if self._turn == len(self._inquiry.turns) - 1 and self._suspicion() > _SUSPECTED:
-            for first, stop in self._runs(self._could_be_a_name):
+            for first, stop in self._runs(range(len(self._words.stems)), self._could_be_a_name):
                 if self._convinces(self._points(first, stop), first, stop):
                     return first, stop
         return None
 
     def find_typed(self) -> tuple[int, int] | None:
         """The same for a name that says what it is, like "Belvoir Hotel", by wording alone."""
-        for first, stop in self._runs(self._looks_like_a_name):
+        for first, stop in self._odd_runs():
             typed = not FAMILY_WORDS.isdisjoint(self._words.stems[first:stop])
             if typed and self._points(first, stop) >= _ENOUGH + _ENCODER_SHARE:
                 return first, stop
@@ -94,17 +95,31 @@ class StrangerCheck:
         shelves = map(self._inquiry.shelf, focus)
         return any(phrase.search(snippet.text) for shelf in shelves for snippet in shelf.snippets)
 
-    def _runs(self, belongs: Callable[[int], bool]) -> Iterator[tuple[int, int]]:
-        words, at = self._words, 0
-        while at < len(words.stems):
-            stop = at + 1
-            if at not in self._taken and belongs(at):
-                while step := self._continuation(stop, belongs):
+    def _odd_runs(self) -> Iterator[tuple[int, int]]:
+        """The runs that begin with a capital, a coined word or a model's name."""
+        words = self._words
+        odd = [
+            at
+            for at, word in enumerate(words.stems)
+            if word not in FUNCTION_WORDS
+            and at not in self._taken
+            and (not words.written[at].islower() or word in VARIANTS or rarity(word) == COINED)
+        ]
+        starts = sorted({start for at in odd for start in (max(at - 1, 0), at)})
+        return self._runs(starts, self._looks_like_a_name)
+
+    def _runs(
+        self, starts: Iterable[int], belongs: Callable[[int], bool]
+    ) -> Iterator[tuple[int, int]]:
+        words, stop = self._words, 0
+        for at in starts:
+            if at >= stop and at not in self._taken and belongs(at):
+                stop = at + 1
+                while stop - at < _LONGEST and (step := self._continuation(stop, belongs)):
                     stop += step
                 opener = at > 0 and words.opens_sentence(at - 1) and words.written[at - 1].istitle()
                 joins = opener and words.before(at) and words.before(at) not in _NOT_OPENERS
                 yield at - bool(joins and at - 1 not in self._taken), stop
-            at = stop
 
     def _continuation(self, at: int, belongs: Callable[[int], bool]) -> int:
         """How many more words a name takes in from here."""

@@ -12,7 +12,6 @@ from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.protocols import Focus
-from wordofmouth.stages.tracking import wording
 from wordofmouth.stages.tracking.choice import (
     Option,
     Weights,
@@ -28,7 +27,7 @@ from wordofmouth.stages.tracking.follow_ups import (
     may_be_bare,
     question_of,
 )
-from wordofmouth.stages.tracking.kinds import kind_nouns, kind_words, same_kind
+from wordofmouth.stages.tracking.kinds import kind_words, same_kind
 from wordofmouth.stages.tracking.steps import Entities, Step
 
 __all__ = ["LearnedTracker", "carried_question", "is_bare_follow_up"]
@@ -36,7 +35,6 @@ __all__ = ["LearnedTracker", "carried_question", "is_bare_follow_up"]
 WEIGHTS_FILE, WEIGHTS_VERSION = "tracker.json", 1
 MAX_CANDIDATES = 8
 _SMALL_STORE = 50
-_SHALLOW = 2
 _ADDRESSED = 0.5
 _GOES_ON = re.compile(r"\W*(?:and|what about|how about)\b", re.IGNORECASE)
 
@@ -70,10 +68,7 @@ def decide(found: Focus | Choice, weights: Weights) -> Focus:
 
 def narrow(inquiry: Inquiry) -> Focus | Choice:
     """The focus, where names and pointers settle it, and otherwise what there is to choose from."""
-    cues = question_cues(inquiry.question)
-    discourse = (
-        Discourse(inquiry) if _looks_far_back(inquiry, cues) else Discourse(inquiry, _SHALLOW)
-    )
+    discourse = Discourse(inquiry, glance=not may_be_bare(inquiry))
     question, steps = question_of(discourse), discourse.history.steps
     if discourse.now:
         return _focus_of(inquiry, question, discourse.now)
@@ -86,25 +81,18 @@ def narrow(inquiry: Inquiry) -> Focus | Choice:
         if len(steps[-1].choices) == 1 and confirms(inquiry):
             return Focus(question, steps[-1].choices)
         return _focus_of(inquiry, question, steps[-1])
-    fits = {}
-    if len(inquiry.store.kinds()) > 1 and _may_be_another_kind(
-        inquiry, question, steps[-1].entities
+    focus, fits = steps[-1].entities, {}
+    has_more = not discourse.is_complete or len(steps) > 1 or len(focus) > 1
+    if (
+        has_more
+        and len(inquiry.store.kinds()) > 1
+        and _may_be_another_kind(inquiry, question, focus)
     ):
         discourse = discourse if discourse.is_complete else Discourse(inquiry)
         fits = _fits_by_kind(discourse, question)
-    return Choice(question, cues, options_of(inquiry, discourse.history, fits))
-
-
-def _looks_far_back(inquiry: Inquiry, cues: list[str]) -> bool:
-    recent = (turn.text for turn in inquiry.turns[-5:] if turn.speaker == "U")
-    unsure = any(m.faint or len(m.entities) > 1 for m in inquiry.mentions(len(inquiry.turns) - 1))
-    return (
-        unsure
-        or not {"any", "one", "they"}.issuperset(cues)
-        or may_be_bare(inquiry)
-        or any(map(wording.may_point, recent))
-        or not kind_nouns(inquiry.store.kinds()).isdisjoint(stems(inquiry.question))
-    )
+    elif not discourse.is_complete and len(focus) == 1:
+        return Focus(question, focus)
+    return Choice(question, question_cues(question), options_of(inquiry, discourse.history, fits))
 
 
 def _focus_of(inquiry: Inquiry, question: str, step: Step) -> Focus:

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import Protocol, TypeVar
 
 from wordofmouth.knowledge.lexicon import stems
-from wordofmouth.stages.tracking.kinds import FAMILY_WORDS
 
 _NEARBY = 60
 
@@ -27,10 +26,6 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE | re.VERBOSE)
 
 
-_MAY_POINT = _pattern(r"""
-    \b(?:first|second|third|fourth|fifth|last|former|latter|middle|previous|others?|both|either|
-    all|ones?|back|number|option|\d(?:st|nd|rd|th))\b | \#\d | ^\W*\d\W*$ | ^(?:and|what|how)\b
-""")
 _ASKS_WHICH = _pattern(r"\b(?:do|did|are)\ you\ (?:mean|asking\ about|referring\ to)\b(?!\ to\b)")
 _COMPARES = _pattern(r"\b(?:than|compar\w+|versus|vs|against|as\ \w+\ as)\b")
 
@@ -113,14 +108,6 @@ def asked_about(text: str, spans: Sequence[AnySpan]) -> list[AnySpan]:
     ends = [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
     asks = [_ASKING.search(text[start:end]) for start, end in pairwise(ends)]
     return [span for span in spans if asks[bisect_right(ends, span.start) - 1]]
-
-
-def may_point(text: str) -> bool:
-    return _MAY_POINT.search(text) is not None
-
-
-def has_type_word(text: str) -> bool:
-    return not FAMILY_WORDS.isdisjoint(stems(text))
 
 
 def compares(text: str) -> bool:
