@@ -1,0 +1,109 @@
+"""The service's own routes. Ids travel in queries and bodies, since they can hold any character."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Response
+
+from wordofmouth.dialogue import Dialogue, parse_dialogue
+from wordofmouth.errors import WomError
+from wordofmouth.serving.desk import Desk
+from wordofmouth.serving.errors import JsonReply
+from wordofmouth.serving.replies import AnswerPage, EntityList, Review
+from wordofmouth.serving.schemas import (
+    Batch,
+    EntitySearch,
+    Name,
+    NewReview,
+    Question,
+    SummaryQuery,
+    filter_values,
+)
+from wordofmouth.stages.summary import Summary
+
+_NO_REVIEW = "That entity has no such review. Use the entity and doc_id of a piece of evidence."
+
+
+@dataclass(frozen=True, slots=True)
+class Answers:
+    answers: list[AnswerPage]
+
+
+@dataclass(frozen=True, slots=True)
+class StoredReview:
+    status: Literal["new", "changed", "unchanged"]
+    review: Review
+
+
+def asking_routes(desk: Desk) -> APIRouter:
+    router = APIRouter(tags=["Asking"])
+
+    @router.post("/v1/answer", response_model=AnswerPage)
+    async def answer(body: Question) -> Response:
+        """Answer the last turn of a conversation."""
+        filters = filter_values(body.filters)
+        [found] = await desk.answer([body.dialogue()], body.entity, body.style, filters)
+        return JsonReply(AnswerPage.of(found, body.limit, body.offset).to_dict())
+
+    @router.post("/v1/answers", response_model=Answers)
+    async def answer_many(body: Batch) -> Response:
+        """Answer several conversations, in order."""
+        dialogues = [_checked(dialogue, n) for n, dialogue in enumerate(body.dialogues, 1)]
+        found = await desk.answer(dialogues, body.entity, body.style, filter_values(body.filters))
+        pages = (AnswerPage.of(answer, body.limit).to_dict() for answer in found)
+        return await desk.slowly(lambda: JsonReply({"answers": list(pages)}))
+
+    @router.get("/v1/entities")
+    async def find_entities(query: Annotated[EntitySearch, Query()]) -> EntityList:
+        """Search the entities by name, or list them."""
+        wanted = query.q, query.limit, query.offset
+        return await desk.quickly(EntityList.find, desk.assistant, *wanted)
+
+    @router.get("/v1/summary", response_model=Summary)
+    async def summarise(query: Annotated[SummaryQuery, Query()]) -> Response:
+        """The topics that an entity's reviews discuss most, with their counts."""
+        wanted = query.entity, filter_values(query), query.limit
+        return JsonReply((await desk.slowly(desk.assistant.summary, *wanted)).to_dict())
+
+    return router
+
+
+def review_routes(desk: Desk) -> APIRouter:
+    router = APIRouter(tags=["Reviews"])
+    store = desk.assistant.store
+
+    @router.get("/v1/reviews")
+    async def read_review(entity_id: Name, review_id: Name) -> Review:
+        """A whole review, by the `entity` and `doc_id` of a piece of evidence."""
+        if stored := await desk.quickly(store.review, entity_id, review_id):
+            return Review.of(stored)
+        raise HTTPException(404, _NO_REVIEW)
+
+    @router.put("/v1/reviews")
+    async def put_review(body: NewReview) -> StoredReview:
+        """Add or replace a review. The next answer counts it."""
+        fields = body.model_dump(exclude_none=True)
+        stored, standing = await desk.slowly(store.upsert_review, fields)
+        assert standing != "removed"
+        return StoredReview(standing, Review.of(stored))
+
+    @router.delete("/v1/reviews", status_code=204)
+    async def delete_review(entity_id: Name, review_id: Name) -> None:
+        """Delete a review for good: a later import does not bring it back."""
+        if not await desk.slowly(store.remove_review, entity_id, review_id):
+            raise HTTPException(404, _NO_REVIEW)
+
+    @router.delete("/v1/entities", status_code=204)
+    async def delete_entity(entity_id: Name) -> None:
+        """Delete an entity with its reviews and FAQs, for good."""
+        if not await desk.slowly(store.remove_entity, entity_id):
+            raise HTTPException(404, "No entity has that id. Find it with GET /v1/entities.")
+
+    return router
+
+
+def _checked(dialogue: Dialogue, number: int) -> Dialogue:
+    try:
+        return parse_dialogue(dialogue)
+    except WomError as error:
+        raise WomError(f"Dialogue {number}: {error}") from error

@@ -1,0 +1,92 @@
+"""The ASGI application."""
+
+import asyncio
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, HTTPException, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from wordofmouth.assistant import Assistant
+from wordofmouth.serving.api import asking_routes, review_routes
+from wordofmouth.serving.desk import Desk
+from wordofmouth.serving.errors import REFUSALS, JsonReply, handle_errors
+from wordofmouth.serving.gate import Gate
+from wordofmouth.serving.metrics import Metrics
+from wordofmouth.serving.openai import openai_routes
+from wordofmouth.serving.rasa import rasa_routes
+from wordofmouth.serving.settings import Settings
+
+PAGE = Path(__file__).parent / "page"
+READY_SECONDS = 2
+
+
+def create_app(assistant: Assistant, settings: Settings) -> FastAPI:
+    # FastAPI's own reference pages would run scripts from another host in this origin.
+    app = FastAPI(
+        title="wordofmouth",
+        summary="Counted, cited answers to subjective questions, from customer reviews and FAQs.",
+        version=version("wordofmouth"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        default_response_class=JsonReply,
+        responses=REFUSALS,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    metrics = Metrics()
+    desk = Desk(assistant, settings.style, metrics)
+    routers = [make(desk) for make in (asking_routes, review_routes, openai_routes, rasa_routes)]
+    for router in (*routers, _operating_routes(desk, metrics), _page_routes()):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(directory=PAGE))
+    schema = app.openapi()
+    schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    schema["security"] = [{"token": []}, {}]
+    metrics.routes.update(schema["paths"])
+    handle_errors(app)
+    app.add_middleware(Gate, settings, metrics)
+    return app
+
+
+def _operating_routes(desk: Desk, metrics: Metrics) -> APIRouter:
+    router = APIRouter(tags=["Operating"])
+
+    @router.get("/health")
+    async def health() -> dict[str, str]:
+        """The process is up."""
+        return {"status": "ok"}
+
+    @router.get("/ready")
+    async def ready() -> dict[str, str]:
+        """The models are loaded and the store answers."""
+        try:
+            await asyncio.wait_for(desk.quickly(desk.assistant.store.refresh), READY_SECONDS)
+        except TimeoutError:
+            raise HTTPException(503, "The store is slow to answer. Try again shortly.") from None
+        return {"status": "ready"}
+
+    @router.get(
+        "/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}}
+    )
+    async def read_metrics() -> Response:
+        """Counts and timings in Prometheus's text format."""
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    return router
+
+
+def _page_routes() -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.get("/")
+    async def chat() -> Response:
+        return FileResponse(PAGE / "index.html")
+
+    @router.get("/docs")
+    async def reference() -> Response:
+        return FileResponse(PAGE / "reference.html")
+
+    return router

@@ -1,0 +1,81 @@
+"""What callers get back, over HTTP and MCP alike."""
+
+import re
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+from wordofmouth.answer import Answer
+from wordofmouth.assistant import Assistant
+from wordofmouth.knowledge.documents import Document
+
+_STARTS_MARKUP = re.compile(r"\\(?=[\\<(])|<(?=[A-Za-z/!?])|(?<=\])[(:]")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AnswerPage(Answer):
+    """An answer with one page of its evidence. The counts cover all of it."""
+
+    evidence_total: int
+    next_offset: int | None = None
+
+    @classmethod
+    def of(cls, answer: Answer, limit: int, offset: int = 0) -> Self:
+        total, end = len(answer.evidence), offset + limit
+        evidence = answer.evidence[offset:end]
+        shown = {item.citation for item in evidence}
+        topics = tuple(
+            replace(topic, evidence=tuple(e for e in topic.evidence if e.citation in shown))
+            for topic in answer.topics
+        )
+        own = {field.name: getattr(answer, field.name) for field in fields(Answer)}
+        own.update(evidence=evidence, topics=topics)
+        return cls(**own, evidence_total=total, next_offset=end if end < total else None)
+
+
+@dataclass(frozen=True, slots=True)
+class ListedEntity:
+    id: str
+    name: str
+    kind: str
+    reviews: int
+
+
+@dataclass(frozen=True, slots=True)
+class EntityList:
+    """`total` is the size of the whole catalogue."""
+
+    entities: list[ListedEntity]
+    total: int
+
+    @classmethod
+    def find(cls, assistant: Assistant, text: str, limit: int, offset: int = 0) -> Self:
+        store = assistant.store
+        store.refresh()
+        if text.strip():
+            found = assistant.finder.search(text, limit)[offset:]
+        else:
+            found = store.entities(limit, offset)
+        listed = [ListedEntity(e.id, e.name, e.kind, store.review_count(e.id)) for e in found]
+        return cls(listed, store.entity_count())
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """The `span` of a piece of evidence counts Unicode code points of this `text`."""
+
+    entity_id: str
+    review_id: str
+    text: str
+    date: str | None
+    rating: float | None
+    traveller_type: str | None
+
+    @classmethod
+    def of(cls, stored: Document) -> Self:
+        details = stored.date, stored.rating, stored.traveller_type
+        return cls(stored.entity_id, stored.doc_id, stored.text, *details)
+
+
+def inert_markdown(text: str) -> str:
+    """For chat windows that render Markdown: no tag, link or image in a review takes effect."""
+    return _STARTS_MARKUP.sub(r"\\\g<0>", text)
