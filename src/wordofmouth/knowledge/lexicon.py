@@ -137,7 +137,7 @@ def rarity(word: str) -> float:
         return 0.0
     if word in TYPE_WORDS:
         return 0.5
-    if word.isdigit():
+    if word.isdigit() or (word[:-2].isdigit() and word.endswith(("st", "nd", "rd", "th"))):
         return EVERYDAY if len(word) < 4 else UNCOMMON
     if len(word) == 1 or word in VARIANTS or word in _SCENERY:
         return EVERYDAY

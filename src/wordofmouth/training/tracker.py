@@ -54,15 +54,15 @@ def train_tracker(
         saved = {"version": WEIGHTS_VERSION, "weights": fit(benchmark + written)}
         json.dump(saved, file, indent=1, sort_keys=True)
     examples = benchmark + written
-    right = np.array(
-        [e.case.is_met_by(f) for e, f in zip(examples, held_out(examples), strict=True)]
-    )
-    several = [len(example.case.entities) > 1 for example in benchmark]
-    return {
-        "dstc11": float(right[: len(benchmark)].mean()),
-        "dstc11_several_entities": float(right[: len(benchmark)][several].mean()),
-        "written": float(right[len(benchmark) :].mean()),
+    right = [e.case.is_met_by(f) for e, f in zip(examples, held_out(examples), strict=True)]
+    groups = {
+        "dstc11": right[: len(benchmark)],
+        "dstc11_several_entities": [
+            met for met, e in zip(right, benchmark, strict=False) if len(e.case.entities) > 1
+        ],
+        "written": right[len(benchmark) :],
     }
+    return {name: sum(group) / len(group) for name, group in groups.items() if group}
 
 
 def benchmark_cases(dstc11: Path, encoder: Encoder) -> Iterator[Case]:

@@ -59,7 +59,10 @@ def extend(fit: Fit, word: str) -> Fit | None:
     end = fit.at + len(word)
     continues = name.joined.startswith(word, fit.at)
     if continues and end in name.starts:
-        return _advanced(fit, index, name.starts.index(end), rarity(word))
+        stop = name.starts.index(end)
+        return _advanced(
+            fit, index, stop, min(rarity(word), sum(map(rarity, name.words[index:stop])))
+        )
     if fit.at == name.starts[index]:
         for ahead in _reachable(name, index) if fit.covered else [index]:
             if word == name.words[ahead]:

@@ -7,6 +7,7 @@ the sum of a weight for every pair of the two.
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.stages.inquiry import Inquiry
@@ -16,14 +17,16 @@ from wordofmouth.stages.tracking.steps import Entities, History, Step, said_of_e
 Weights = Mapping[str, Mapping[str, float]]
 
 _RECENT_ENTITIES = 6
+_CLOSE_TURNS = 5
 _CUES = re.compile(
     r"""\b(?:
-      (?P<which> which )
+      (?P<which> which|they\ compare )
     | (?P<several> these|those|them|any\ of|one\ of|two|between|among
                  | places|options|ones|hotels|restaurants|models|products|locations )
     | (?P<they> they|their )
     | (?P<one> it|its|there|(?:this|that)\ \w+|the\ (?:place|hotel|restaurant) )
-    | (?P<ranked> best|better|more|most|less|least|(?!gu|sugg|inter|requ|w|r\b)[a-z]{3,}est|compare )
+    | (?P<ranked> best|better|more|most|less|least|(?!gu|sugg|inter|requ|w|r\b)[a-z]{3,}est|compare
+                | (?<=\bis\ )[a-z]{3,}er )
     )\b""",
     re.VERBOSE,
 )
@@ -36,6 +39,7 @@ _REMARKS = re.compile(
     )""",
     re.VERBOSE,
 )
+_SENTENCE_BREAK = re.compile(r"[.!?]\s|\bbut\b")
 _SPEAKS_OF_SEVERAL = re.compile(
     r"\b(?:both|either|all|which|two|these|those|them)\b", re.IGNORECASE
 )
@@ -69,6 +73,10 @@ def options_of(inquiry: Inquiry, history: History, fits: Mapping[Entity, float])
     later = inquiry.turns[latest.turn + 1 : -1]
     plural_since = any(_SPEAKS_OF_SEVERAL.search(turn.text) for turn in later[-2:])
     said = said_of_each(latest) if len(latest.entities) > 1 else {}
+    in_one_breath = any(
+        not _SENTENCE_BREAK.search(latest.text, one.end, following.start)
+        for one, following in pairwise(latest.references)
+    )
     speaker = "user" if latest.by_user else "system"
     options = []
     for entities, found in sources.values():
@@ -85,9 +93,15 @@ def options_of(inquiry: Inquiry, history: History, fits: Mapping[Entity, float])
         features = [size, role, f"{role}, after {speaker}", *(f"{role}, {s}" for s in found)]
         features += [f"{role}, plural since"] * plural_since
         features += [f"{role}, plural then"] * bool(_SPEAKS_OF_SEVERAL.search(latest.text))
+        features += [f"{role}, in one breath"] * in_one_breath
         features += [f"{role}, just now"] * (len(later) == 0)
         features += ["mixed kinds"] * any(not same_kind(e, entities[0]) for e in entities)
-        if relation == "part of latest":
+        if relation == "with latest":
+            lately = {
+                e for s in steps if s.turn >= len(inquiry.turns) - _CLOSE_TURNS for e in s.entities
+            }
+            features += ["all came up lately"] * lately.issuperset(entities)
+        elif relation == "part of latest":
             features += [f"{role}, {trait}" for trait in _traits(entities[0], steps, said)]
         if rivals := [fit for e, fit in fits.items() if not same_kind(e, entities[0])]:
             lead = max(fits.get(entity, 0.0) for entity in entities) - max(rivals)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from wordofmouth.knowledge.lexicon import (
     COINED,
+    EVERYDAY,
     TYPE_WORDS,
     VARIANTS,
     rarity,
@@ -61,14 +62,20 @@ def in_context(sense: Sense, words: Words, first: int, stop: int) -> float:
     strength += 0.5 * (definite or before == "at") + 0.75 * acts
     strength += 0.5 * typed * (sense.leading + (definite or capitals))
     branch = before in ("a", "an") and capitals and sense.whole and not single
-    if before in INDEFINITE and not branch and (sense.plain or (single and not sense.whole)):
+    is_word = single and not capitals and rarity(words.stems[first]) < COINED
+    if (
+        before in INDEFINITE
+        and not branch
+        and (sense.plain or is_word or (single and not sense.whole))
+    ):
         strength -= 2.0
     if governor in LOCATING and not (sense.leading or typed or _is_model(words.stems[stop - 1])):
         strength = min(strength - 1.0, FAINT)
-    if sense.plain and not typed and asks_about_something_else(words, first):
+    ordinary = sense.plain or (is_word and not definite and before not in _BEFORE_A_NAME)
+    if ordinary and not typed and asks_about_something_else(words, first):
         strength -= 1.0
-    is_word = single and not capitals and rarity(words.stems[first]) < COINED
-    if is_word and not (sense.whole or typed or governor in _BEFORE_A_SUBJECT):
+    is_subject = governor in _BEFORE_A_SUBJECT or typed or (sense.has_core and not single)
+    if not (capitals or sense.whole or is_subject or _has_a_coined_word(words, first, stop)):
         strength = min(strength, FAINT)
     if sense.plain and not capitals:
         if single and not (definite or acts or typed or before in _BEFORE_A_NAME):
@@ -82,6 +89,10 @@ def asks_about_something_else(words: Words, index: int) -> bool:
     """Whether the sentence has had its subject, as in "does it have ..." and "is their ..."."""
     earlier = words.earlier_in_sentence(index)
     return any(a in _AUXILIARIES and b in _ANAPHORS for a, b in pairwise(earlier))
+
+
+def _has_a_coined_word(words: Words, first: int, stop: int) -> bool:
+    return any(rarity(word) == COINED or _is_model(word) for word in words.stems[first:stop])
 
 
 def _is_model(word: str) -> bool:
@@ -128,11 +139,10 @@ def _is_part_of_another_name(sense: Sense, words: Words, first: int, stop: int) 
     if after in LANDMARKS and (stop - first == 1 or not sense.has_core):
         return True
     if after and after not in TYPE_WORDS and words.is_capitalised(stop):
-        return not sense.has_core or sense.plain or (stop - first == 1 and not _is_topic(after))
+        is_topic = after in topic_words() or (
+            rarity(after) <= EVERYDAY and (sense.whole or not words.after(stop + 1))
+        )
+        return not sense.has_core or sense.plain or (stop - first == 1 and not is_topic)
     before = words.before(first)
     led = bool(before) and before not in TYPE_WORDS and words.is_capitalised(first - 1)
     return led and (sense.plain or not sense.leading)
-
-
-def _is_topic(word: str) -> bool:
-    return word in topic_words() or rarity(word) < 2

@@ -152,7 +152,9 @@ class Discourse:
         check = StrangerCheck(self.inquiry, step.turn, words, taken, self.history.focus)
         if found := check.find_typed() if typed_only else check.find():
             start, end = words.span(*found)
-            name = step.text[start:end].removesuffix("'s").removesuffix("’s")
+            name = step.text[start:end]
+            if words.before(found[0]) == "the":
+                name = name.removesuffix("'s").removesuffix("’s")
             entities = naming.garbled(name)
             step.unknown = None if entities else name
             kept = [r for r in step.references if r.end <= start or r.start >= end]

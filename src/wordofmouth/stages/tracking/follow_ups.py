@@ -1,6 +1,7 @@
 """Turns that only change the entity, such as "what about X?", and the question that they repeat."""
 
 import re
+from itertools import dropwhile
 
 from wordofmouth.knowledge.lexicon import stem_set, stems
 from wordofmouth.models.reading import NAME_MASK
@@ -10,15 +11,22 @@ from wordofmouth.stages.tracking.discourse import Discourse
 from wordofmouth.stages.tracking.pointers import POINTING_WORDS
 from wordofmouth.stages.tracking.steps import Step
 
-_FILLER = stem_set("""
-    a about actually again against ah also alright and any as asking at but case compare compared
-    comparison cool course do does for go got great hmm how hows i im in instead is it its just meant
-    mean mind never next nice no nope not now of oh ok okay on one or please question rather right
-    same so sorry talking than thank thanks that the then there thing this to too true uh um versus
-    vs wait was well what whats with yeah yep yes you better different worse forget id like
+_INTERJECTIONS = stem_set("""
+    actually ah alright cool got great hmm nice oh ok okay perfect right so sorry thank thanks uh um
+    wait well yeah yep yes
 """)
-_LEAD_INS = stem_set("about actually also and how i no not now ok okay or same sorry the what")
-_VERBS = stem_set("are can could do does has have is will would")
+_AGAIN = stem_set("""
+    again also as asking better compare compared comparison different either instead mean meant
+    question same talking too versus vs well worse
+""")
+_FILLER = _AGAIN | stem_set("""
+    a about against and any at but can case check could course do does for forget go how hows i im in
+    is it its just mind never next no nope not now of on one or please rather than thanks that the
+    then there thing this to true was what whats with you
+""")
+_SAYS_LITTLE = _INTERJECTIONS | _FILLER | POINTING_WORDS
+_LEAD_INS = _INTERJECTIONS | stem_set("about also and how i no not now or same the what")
+_VERBS = stem_set("are can could do does has have hows is was whats will would")
 _REPEATS = re.compile(
     r"\?|\babout\b|\bmean|\bsame\b|\bcompar|^\W*(?:and|or|now|no|not|sorry|vs|versus)\b",
     re.IGNORECASE,
@@ -55,7 +63,7 @@ def may_be_bare(inquiry: Inquiry) -> bool:
     if len(inquiry.turns) < 2 or len(inquiry.question) > _LONGEST:
         return False
     words = stems(inquiry.question.replace(NAME_MASK, ""))
-    new = sum(word not in _FILLER and word not in POINTING_WORDS for word in words)
+    new = sum(word not in _SAYS_LITTLE for word in words)
     if not new:
         return True
     leads = len(words) <= _MOST_NEW_WORDS or words[0] in _LEAD_INS
@@ -92,7 +100,10 @@ def confirms(inquiry: Inquiry) -> bool:
 def _says_nothing(text: str, step: Step | None) -> bool:
     for reference in reversed(step.references if step else ()):
         text = f"{text[: reference.start]} {text[reference.end :]}"
-    return _FILLER.issuperset(stems(text))
+    words = list(dropwhile(_INTERJECTIONS.__contains__, stems(text)))
+    # "How is X?" is a question of its own, unlike "is X the same?" and "and how is X?".
+    repeats = _VERBS.isdisjoint(words) or words[0] == "and" or not _AGAIN.isdisjoint(words)
+    return repeats and _FILLER.issuperset(words)
 
 
 def _repeats_a_question(discourse: Discourse) -> bool:

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from wordofmouth.errors import UnknownEntityError, WomError
+from wordofmouth.knowledge.lexicon import EVERYDAY, rarity
 from wordofmouth.knowledge.names import (
     head_key,
     name_words,
@@ -17,7 +18,7 @@ from wordofmouth.stages.tracking.phrases import Phrase, PhraseTree
 
 _SHORTLIST_PER_KEY = 50
 _SEARCHED_WORDS = 8
-_LEAST_LIKENESS = 0.7
+_LEAST_LIKENESS = 0.75
 _CHOICES_SHOWN = 5
 
 
@@ -75,14 +76,15 @@ def _likeness(typed: tuple[str, ...], entity: Entity) -> float:
     from rapidfuzz import fuzz
 
     joined = "".join(typed)
+    telling = [word for word in typed if rarity(word) >= EVERYDAY] or typed
 
     def to_name(words: tuple[str, ...], whole: str) -> float:
         if whole.startswith(joined):
             return 1.2 if whole == joined else 1.1
         best = (
             max(1.0 if word.startswith(part) else fuzz.ratio(part, word) / 100 for word in words)
-            for part in typed
+            for part in telling
         )
-        return sum(best) / len(typed)
+        return sum(best) / len(telling)
 
     return max((to_name(name.words, name.joined) for name in names_of(entity)), default=0.0)

@@ -103,6 +103,8 @@ class Naming:
     def _is_believable(self, mention: Mention, others: list[Mention]) -> bool:
         """A faint name that is new counts in a list of names, or if nothing else has come up."""
         firm = [other for other in others if not other.faint]
+        if mention.has_core and wording.is_list_item(self.text, mention):
+            return True
         if mention.has_core and any(wording.are_listed(self.text, mention, o) for o in firm):
             return True
         if mention.strength <= FAINT:
@@ -128,6 +130,10 @@ class Naming:
             return entities
         if tagged := tuple(e for e in entities if self.text.startswith(f" ({e.id})", mention.end)):
             return tagged
+        verbatim = [e for e in entities if self.text.startswith(e.name, mention.start)]
+        longest = max((len(entity.name) for entity in verbatim), default=0)
+        entities = tuple(e for e in verbatim if len(e.name) == longest) or entities
+        known = tuple(entity for entity in known if entity in entities)
         beside = best_described(wording.beside(self.text, mention), entities, {})
         if 0 < len(beside) < len(entities):
             return tuple(entity for entity in known if entity in beside)[:1] or beside

@@ -75,7 +75,8 @@ class PhraseTree:
         found |= self._fetch(key for word in slips for key in typo_keys(word))
         for word in words:
             exact = found.get(word_key(word), [])
-            longer = [e for e in found.get(head_key(word), ()) if _may_begin_a_word(word, e)]
+            heads = found.get(head_key(word), ())
+            longer = [e for e in heads if word in slips or _may_begin_a_word(word, e)]
             alike = (
                 [e for key in typo_keys(word) for e in found.get(key, ())] if word in slips else []
             )

@@ -34,6 +34,9 @@ _VERBS = stem_set("""
     allow any better come compare feel get good have instead like look offer provide seem serve
     sound take work worth last though again well
 """)
+_ADJECTIVES = stem_set("""
+    big busy cheap clean comfortable expensive fast friendly heavy loud nice noisy quiet reliable
+""")
 _COPULAS = word_set("is are was were")
 _PREVIOUS = word_set("previous earlier original")
 _QUALIFIERS = stem_set("at by from in near on that which with")
@@ -42,7 +45,8 @@ _BEFORE_BOTH = word_set("about are at can compare do does for in is of them they
 _TRIGGERS = frozenset({*_ORDINALS, *_PREVIOUS, *_TOGETHER, *map(str, range(1, 21))}) | word_set(
     "all each other"
 )
-_OPENERS = _TRIGGERS | word_set("that the this")
+_DETERMINERS = word_set("my our that the this")
+_OPENERS = _TRIGGERS | _DETERMINERS
 # "The room" is a topic, even where a listing is called one.
 _PARTS = stem_set("bar group guest gym net room shop spa store")
 _IDLE = _HEADS | _PARTS | FUNCTION_WORDS
@@ -86,7 +90,10 @@ class _Reader:
 
     def pointer(self, at: int) -> Pointer | None:
         word = self.words.stems[at]
-        if word in ("the", "that", "this"):
+        if word in ("my", "our"):
+            pointer = self._description(at)
+            return pointer if pointer and pointer.stop == at + 2 else None
+        if word in _DETERMINERS:
             return self._ordered(at + 1, at) or self._pair(at) or self._description(at)
         if word in _TOGETHER or word in ("all", "each"):
             return self._together(at)
@@ -106,7 +113,9 @@ class _Reader:
             return True
         rest = words.after(stop + 1)
         asks = words.before(first) in _COPULAS and words.before(first - 1) not in ("how", "what")
-        return asks and (not rest or rest in FUNCTION_WORDS or rest in _VERBS - {"good"})
+        return asks and (
+            not rest or after in _ADJECTIVES or rest in FUNCTION_WORDS or rest in _VERBS - {"good"}
+        )
 
     def _ordered(self, at: int, first: int) -> Pointer | None:
         words = self.words
@@ -114,6 +123,9 @@ class _Reader:
         if word not in _ORDINALS and word not in _PREVIOUS and word != "other":
             return None
         stop, count = at + 1, 1
+        if word == "second" and (rest := words.stems[stop : stop + 2]) and "last" in rest:
+            stop += rest.index("last") + 1
+            return Pointer("position", first, stop + self._is_noun(words.after(stop)), (-2,))
         if words.after(stop) in ("2", "3", "4"):
             stop, count = stop + 1, int(words.stems[stop])
         head = words.after(stop)
@@ -142,7 +154,16 @@ class _Reader:
         if len(words.stems[at]) > 2 or not (place := int(words.stems[at])):
             return None
         counted = words.before(at) in _COUNTERS - {"no"}
-        if counted or words.gaps[at].endswith("#") or _NUMBER_ALONE.fullmatch(words.text):
+        neighbours = words.stems[max(at - 2, 0) : at + 3]
+        paired = (
+            words.stems[0] in ("are", "compare", "do")
+            and at in (1, 3)
+            and sum(map(str.isdigit, neighbours)) == 2
+            and "and" in neighbours
+        )
+        subject = at == 1 and words.stems[0] in ("is", "does") and self._stands_alone(at, at + 1)
+        bare = (paired or subject) and words.written[at].isdigit()
+        if counted or bare or words.gaps[at].endswith("#") or _NUMBER_ALONE.fullmatch(words.text):
             return Pointer("position", at - counted, at + 1, (place - 1,))
         return None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
 
 from wordofmouth.knowledge.lexicon import (
     COINED,
@@ -31,6 +32,7 @@ _ENOUGH = 3.0
 _ENCODER_SHARE = 1.5
 _SUSPECTED = 0.5
 _LONGEST = 10
+_MOST_RUNS = 50
 _IF_REVIEWED = 1.25
 
 _ABOUT_IT = stem_set("at than versus vs recommend suggest try book booked")
@@ -59,11 +61,12 @@ class StrangerCheck:
 
     def find(self) -> tuple[int, int] | None:
         """The first and stop words of an unknown name."""
-        for first, stop in self._odd_runs():
+        for first, stop in islice(self._odd_runs(), _MOST_RUNS):
             if self._convinces(self._points(first, stop), first, stop):
                 return first, stop
         if self._turn == len(self._inquiry.turns) - 1 and self._suspicion() > _SUSPECTED:
-            for first, stop in self._runs(range(len(self._words.stems)), self._could_be_a_name):
+            runs = self._runs(range(len(self._words.stems)), self._could_be_a_name)
+            for first, stop in islice(runs, _MOST_RUNS):
                 if self._convinces(self._points(first, stop), first, stop):
                     return first, stop
         return None
@@ -173,6 +176,13 @@ class StrangerCheck:
         last = words.stems[stop - 1]
         typed = last in _TYPES or words.stems[first] in FAMILY_WORDS
         if not typed and (last in LANDMARKS or words.after(stop) in LANDMARKS):
+            return 0.0
+        is_town = (
+            stop - first == 1
+            and words.before(first) != "the"
+            and self._inquiry.finder.in_a_name(last)
+        )
+        if is_town:
             return 0.0
         if not capitals and all(rarity(word) == COINED and is_misspelt_word(word) for word in own):
             return 0.0

@@ -28,7 +28,7 @@ from wordofmouth.stages.tracking.follow_ups import (
     question_of,
 )
 from wordofmouth.stages.tracking.kinds import kind_words, same_kind
-from wordofmouth.stages.tracking.steps import Entities, Step
+from wordofmouth.stages.tracking.steps import Entities, Step, distinct
 
 __all__ = ["LearnedTracker", "carried_question", "is_bare_follow_up"]
 
@@ -123,8 +123,10 @@ def _faintly_named(inquiry: Inquiry) -> Entities:
 
 def _without_context(inquiry: Inquiry, question: str) -> Focus:
     """The only entity, or the only one of the kind asked about; else a short list to pick from."""
-    if inquiry.store.entity_count() > _SMALL_STORE:
-        return Focus(question)
+    count = inquiry.store.entity_count()
+    hinted = distinct(e for m in inquiry.mentions(len(inquiry.turns) - 1) for e in m.entities)
+    if count > _SMALL_STORE or (hinted and count > 1):
+        return Focus(question, (), hinted[:MAX_CANDIDATES])
     everything = inquiry.store.entities(_SMALL_STORE, 0)
     words = stems(question)
     nouns = {noun for article, noun in pairwise(words) if article == "the"}

@@ -69,6 +69,7 @@ _AGAINST_FOCUS = _pattern(r"""
     \b(?: (?:than|to|with|as|or|versus|vs\.?)\ (?:it|this|that)\b(?:\ one|\ place)?\W*$
         | compares?\b | comparison\b | stacks?\ up\b )
 """)
+_BULLET = _pattern(r"(?:(?:^|\s)\d\d?[.)]|(?:^|\n)\s*[-*•])\s+\**(?:the\s)?$")
 _BETWEEN_ITEMS = _pattern(r",?\s*(?:and|or|&)?\s*(?:the\s+)?")
 _PLACE_OF_BRANCH = _pattern(r"\W*(?:\w+\W+){0,3}?(?:in|at|on|near|by)\b[^.?!]{0,40}|\ \w+")
 
@@ -117,6 +118,10 @@ def compares(text: str) -> bool:
 def compares_with_focus(text: str, span: Span) -> bool:
     """As in "is it quieter than X?" and "how does X compare?"."""
     return bool(_SET_AGAINST.search(_lead(text, span)) or _AGAINST_FOCUS.search(text, span.end))
+
+
+def is_list_item(text: str, span: Span) -> bool:
+    return _BULLET.search(_lead(text, span)) is not None
 
 
 def are_listed(text: str, one: Span, other: Span) -> bool:
