@@ -27,7 +27,7 @@ from wordofmouth.stages.tracking.mentions import MentionFinder
 from wordofmouth.stages.tracking.tracker import LearnedTracker, carried_question
 from wordofmouth.training.tracker import benchmark_cases
 
-DIALOGUES = 500
+DIALOGUES = 300
 
 
 class TimedEncoder(Encoder):

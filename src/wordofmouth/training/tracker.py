@@ -29,8 +29,8 @@ from wordofmouth.stages.tracking.tracker import (
 from wordofmouth.training.tracker_dialogues import Case, written_cases
 
 _FOLDS = 5
-_PENALTY = 1.0
-_WRITTEN_WEIGHT = 2.0
+_PENALTY = 0.5
+_WRITTEN_WEIGHT = 4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +94,8 @@ def fit(examples: Iterable[Example]) -> Weights:
         from scipy.optimize import minimize
         from sklearn.feature_extraction import DictVectorizer
 
-    rows, right, turn_of, importance = [], [], [], []
+    rows, right, turn_of = [], [], []
+    importance: list[float] = []
     for example in examples:
         if isinstance(choice := example.found, Choice) and len(choice.options) > 1:
             hits = [{e.id for e in o.entities} == example.case.entities for o in choice.options]

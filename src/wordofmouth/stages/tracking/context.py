@@ -132,7 +132,13 @@ def _is_part_of_another_name(sense: Sense, words: Words, first: int, stop: int) 
         return True
     if after[:1].isdigit() and words.written[stop][0].isdigit() and not last[-1].isdigit():
         counted = words.after(stop + 1) in ("star", "night", "people", "minute", "bedroom", "year")
-        if not counted and last not in TYPE_WORDS and (not sense.whole or stop - first == 1):
+        next_item = sense.has_core and words.gaps[stop + 1][:2] in (". ", ") ")
+        if (
+            not counted
+            and not next_item
+            and last not in TYPE_WORDS
+            and (not sense.whole or stop - first == 1)
+        ):
             return True
     if sense.whole and stop - first > 1:
         return False

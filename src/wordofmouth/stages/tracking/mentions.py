@@ -53,10 +53,13 @@ class MentionFinder:
         words = words_of(text)
         mentions: list[Mention] = []
         free = 0
-        for first, phrase in enumerate(tree.openings(words.stems)):
-            if phrase is None or (first < free and not mentions[-1].faint):
+        for first, opening in enumerate(tree.openings(words.stems)):
+            if opening is None or (first < free and not mentions[-1].faint):
                 continue
-            for stop, sense in reversed(_senses(tree, phrase, words.stems, first)):
+            for phrase in _phrases(tree, opening, words.stems, first):
+                if (sense := phrase.sense) is None or sense.strength < _WEAKEST:
+                    continue
+                stop = first + len(phrase.words)
                 strength = in_context(sense, words, first, stop)
                 if strength >= (FIRM if first < free else FAINT):
                     if first < free:
@@ -88,18 +91,14 @@ class MentionFinder:
         return self._tree
 
 
-def _senses(
-    tree: PhraseTree, opening: Phrase, stems: list[str], at: int
-) -> list[tuple[int, Sense]]:
-    """The phrases that begin at a word and name something, shortest first, with their ends."""
-    senses = []
-    phrase: Phrase | None = opening
-    while phrase is not None:
-        at += 1
-        if phrase.sense and phrase.sense.strength >= _WEAKEST:
-            senses.append((at, phrase.sense))
-        phrase = tree.extended(phrase, stems[at]) if at < len(stems) else None
-    return senses
+def _phrases(tree: PhraseTree, opening: Phrase, stems: list[str], at: int) -> list[Phrase]:
+    """The phrases that begin at a word, longest first."""
+    phrases = [opening]
+    for following in range(at + 1, len(stems)):
+        if (longer := tree.extended(phrases[0], stems[following])) is None:
+            break
+        phrases.insert(0, longer)
+    return phrases
 
 
 def _possessive(last_word: str, sense: Sense) -> int:

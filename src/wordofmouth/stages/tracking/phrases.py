@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from wordofmouth.knowledge.lexicon import COINED, EVERYDAY, FUNCTION_WORDS, VARIANTS, rarity
 from wordofmouth.knowledge.names import (
@@ -17,7 +18,7 @@ from wordofmouth.knowledge.store import Store
 from wordofmouth.stages.tracking.alignment import Fit, extend, fit_phrase, may_be_misspelt
 
 ENTITIES_PER_KEY = 12
-_CAPACITY = 100_000  # Phrases and fits held, at some hundreds of bytes each.
+_CAPACITY = 50_000  # Phrases and their entities, at about a kilobyte each.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,15 +38,26 @@ class Sense:
     crowded: bool
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Phrase:
-    """A `crowded` phrase is in so many names that `fits` has only some of them."""
+    """`entities` may have the phrase in a name. If it is `crowded`, so may many others.
+
+    Names are fitted only when asked for: most phrases are passed on the way to a longer one.
+    """
 
     words: tuple[str, ...]
-    fits: list[Fit]
+    entities: tuple[Entity, ...]
     crowded: bool
-    sense: Sense | None
     longer: dict[str, "Phrase | None"] = field(default_factory=dict)
+
+    @cached_property
+    def fits(self) -> list[Fit]:
+        names = (name for entity in self.entities for name in names_of(entity))
+        return [fit for name in names for fit in fit_phrase(name, self.words)]
+
+    @cached_property
+    def sense(self) -> Sense | None:
+        return _sense(self.words, self.fits, self.crowded)
 
 
 class PhraseTree:
@@ -75,37 +87,37 @@ class PhraseTree:
         found |= self._fetch(key for word in slips for key in typo_keys(word))
         for word in words:
             exact = found.get(word_key(word), [])
-            heads = found.get(head_key(word), ())
+            crowded = len(exact) > ENTITIES_PER_KEY
+            keys = [whole_key(word), *(typo_keys(word) if word in slips else ())]
+            heads = () if crowded else found.get(head_key(word), ())
             longer = [e for e in heads if word in slips or _may_begin_a_word(word, e)]
-            alike = (
-                [e for key in typo_keys(word) for e in found.get(key, ())] if word in slips else []
-            )
-            fits = _fits([*exact, *found.get(whole_key(word), ()), *longer, *alike], (word,))
-            self._openings[word] = self._phrase((word,), fits, len(exact) > ENTITIES_PER_KEY)
+            others = [entity for key in keys for entity in found.get(key, ())]
+            self._openings[word] = self._phrase((word,), [*exact, *others, *longer], crowded)
 
     def extended(self, phrase: Phrase, word: str) -> Phrase | None:
         if word not in phrase.longer:
             words = (*phrase.words, word)
-            fits = [longer for fit in phrase.fits if (longer := extend(fit, word))]
-            crowded = phrase.crowded and len(words) <= MAX_NAME_WORDS
-            if crowded:
+            entities, crowded = [], False
+            if phrase.crowded and len(words) <= MAX_NAME_WORDS:
                 pair = word_key(phrase.words[-1] + word)
                 found = self._fetch([pair, whole_key("".join(words))])
-                known = {fit.name.entity for fit in fits}
-                fits += _fits((e for some in found.values() for e in some if e not in known), words)
+                entities = [entity for some in found.values() for entity in some]
                 crowded = len(found.get(pair, ())) > ENTITIES_PER_KEY
-            phrase.longer[word] = self._phrase(words, fits, crowded)
+            if crowded or not entities:
+                entities += [fit.name.entity for fit in phrase.fits if extend(fit, word)]
+            phrase.longer[word] = self._phrase(words, entities, crowded)
         return phrase.longer[word]
 
     def _fetch(self, keys: Iterable[str]) -> dict[str, list[Entity]]:
         wanted = list(set(keys))
         return self._store.entities_by_key(wanted, ENTITIES_PER_KEY + 1) if wanted else {}
 
-    def _phrase(self, words: tuple[str, ...], fits: list[Fit], crowded: bool) -> Phrase | None:
-        self._size += 1 + len(fits)
-        return (
-            Phrase(words, fits, crowded, _sense(words, fits, crowded)) if fits or crowded else None
-        )
+    def _phrase(
+        self, words: tuple[str, ...], entities: list[Entity], crowded: bool
+    ) -> Phrase | None:
+        self._size += 1 + len(entities)
+        phrase = Phrase(words, tuple(dict.fromkeys(entities)), crowded)
+        return phrase if crowded or (entities and phrase.fits) else None
 
 
 def _opening_keys(word: str) -> list[str]:
@@ -116,11 +128,6 @@ def _opening_keys(word: str) -> list[str]:
 
 def _may_begin_a_word(word: str, entity: Entity) -> bool:
     return len(word) <= 4 or bool(entity.aliases) or word in entity.name.casefold()
-
-
-def _fits(entities: Iterable[Entity], words: tuple[str, ...]) -> list[Fit]:
-    names = (name for entity in dict.fromkeys(entities) for name in names_of(entity))
-    return [fit for name in names for fit in fit_phrase(name, words)]
 
 
 def _sense(words: tuple[str, ...], fits: list[Fit], crowded: bool) -> Sense | None:
