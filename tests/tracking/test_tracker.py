@@ -88,13 +88,16 @@ def test_the_focus_survives_a_long_conversation(town, tracker):
     assert ids(tracker.track([town.inquiry(*turns)])[0].entities) == ["ondine"]
 
 
-FRAGMENTS = """
-    the|second|other|one|both|not|Nest|Tarvin|Pasta Forte|Ondine|Ritz|hotel|than|what about|is|it|1.|2.
-    |?|,|"|first two|all of them|#3|last|which|Do you mean|previous|with|red|and|is closed|middle
-"""
-texts = st.lists(st.sampled_from(FRAGMENTS.strip().split("|")), min_size=1, max_size=9).map(
-    " ".join
+FRAGMENTS = (
+    """
+    the|second|other|one|both|not|Nest|Tarvin|Pasta Forte|Ondine|Ritz|hotel|than|what about|is|it
+    |1.|2.|?|,|"|first two|all of them|#3|last|which|Do you mean|previous|with|red
+    |and|is closed|middle|close to
+""".replace("\n    ", "")
+    .strip()
+    .split("|")
 )
+texts = st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=9).map(" ".join)
 dialogues = st.tuples(st.lists(texts | texts.map("S: ".__add__), max_size=5), texts)
 
 

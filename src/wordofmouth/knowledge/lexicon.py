@@ -100,9 +100,9 @@ TYPE_WORDS = (
     LODGINGS
     | EATERIES
     | stem_set("""
-        agency apartment bank bungalow cabin chalet clinic co com company condo corp corporation cottage
-        flat group guest gym house inc limited llc loft ltd net org plc room salon shop spa store
-        studio suite uk villa www
+        agency apartment bank bungalow cabin chalet clinic co com company condo corp corporation
+        cottage flat group guest gym house inc limited llc loft ltd net org plc room salon shop spa
+        store studio suite uk villa www
     """)
 )
 _SCENERY = stem_set("""

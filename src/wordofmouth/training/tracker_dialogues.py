@@ -1,4 +1,4 @@
-"""The written conversations in training-data/conversations; docs/conversations.md has the format."""
+"""The conversations in training-data/conversations. docs/conversations.md has the format."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,7 +24,8 @@ from wordofmouth.stages.tracking.mentions import MentionFinder
 class Case:
     """A turn and its right focus. With no `entities` it needs `clarify`, offering `candidates`.
 
-    `topic` is a piece of the question that must reach selection. Cases of one `dialogue` share a fold.
+    `topic` is a piece of the question that must reach selection.
+    The cases of one `dialogue` share a fold.
     """
 
     dialogue: str

@@ -18,9 +18,9 @@ _NAMING_TURNS = 12
 _WATCHED_TURNS = 12  # How far back unknown names are looked for.
 # With none of these words, a turn does not lean on more than the latest name.
 _LEANING = stem_set("""
-    against among apart aside beat besides between close compare compared comparison compatible
-    connect dont except excluding far forget ignore instead near not pair rather skip stack sync than
-    them these those too versus vs which work
+    against among apart aside beat beside besides between but close compare compared comparison
+    compatible connect dont except excluding far forget ignore instead near not pair rather scrap
+    skip stack sync than them these those versus vs which work
 """)
 
 

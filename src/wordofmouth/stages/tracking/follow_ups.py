@@ -20,9 +20,9 @@ _AGAIN = stem_set("""
     question same talking too versus vs well worse
 """)
 _FILLER = _AGAIN | stem_set("""
-    a about against and any at but can case check could course do does for forget go how hows i im in
-    is it its just mind never next no nope not now of on one or please rather than thanks that the
-    then there thing this to true was what whats with you
+    a about against and any at but can case check could course do does for forget go how hows i im
+    in is it its just mind never next no nope not now of on one or please rather than thanks that
+    the then there thing this to true was what whats with you
 """)
 _SAYS_LITTLE = _INTERJECTIONS | _FILLER | POINTING_WORDS
 _LEAD_INS = _INTERJECTIONS | stem_set("about also and how i no not now or same the what")
@@ -121,6 +121,6 @@ def _masked(inquiry: Inquiry, turn: int, step: Step | None) -> str:
     if step is None:
         return inquiry.masked(turn)
     for reference in reversed(step.references):
-        if reference.masked and not wording.is_aside(step.text, reference):
+        if reference.masked:
             text = text[: reference.start] + NAME_MASK + text[reference.end :]
     return text

@@ -13,8 +13,11 @@ def complete_user_step(step: Step, history: History) -> None:
     text = step.text
     refused = [r for r in step.references if wording.is_refused(text, r)]
     wanted = [r for r in step.references if r not in refused] if refused else step.references
-    if wanted[1:] or history.focus:
-        wanted = [r for r in wanted if not wording.is_aside(text, r)]
+    is_aside = wording.is_aside if wanted[1:] else wording.is_aside_to_focus
+    if (wanted[1:] or history.focus) and (asides := [r for r in wanted if is_aside(text, r)]):
+        # They are part of the topic, so selection must see them.
+        step.references = [r for r in step.references if r not in asides]
+        wanted = [r for r in wanted if r not in asides]
     asked = (wanted[1:] and wording.asked_about(text, wanted)) or wanted
     step.rejected = _sure(refused)
     entities = tuple(entity for entity in _sure(asked) if entity not in step.rejected)

@@ -17,7 +17,7 @@ def distinct(entities: Iterable[Entity]) -> Entities:
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    """`text[start:end]` means all of `entities`, or if `unsure` one of them or none that is known."""
+    """`text[start:end]` means `entities`. If `unsure`, just one of them, or something unknown."""
 
     start: int
     end: int
@@ -72,7 +72,7 @@ class History:
         return None
 
     def options(self) -> Entities:
-        """What there is to choose between: the current list, or the entities of the focus's kind."""
+        """What there is to choose between: the current list, or all of the focus's kind."""
         if listing := self.current_list():
             return distinct(filter(None, listing.listed))
         recent = self.recent()

@@ -198,7 +198,7 @@ class StrangerCheck:
         return points
 
     def _frame_points(self, first: int, stop: int) -> float:
-        """What the words on either side say: is this the thing asked about, or part of the topic?"""
+        """Whether the words on either side make it the thing asked about, or part of the topic."""
         words = self._words
         at = first - (words.before(first) == "the")
         governor, after = words.before(at), words.after(stop)

@@ -30,27 +30,35 @@ _ASKS_WHICH = _pattern(r"\b(?:do|did|are)\ you\ (?:mean|asking\ about|referring\
 _COMPARES = _pattern(r"\b(?:than|compar\w+|versus|vs|against|as\ \w+\ as)\b")
 
 _REFUSAL = _pattern(r"""
-    (?: (?<!why\ )(?<!or\ )\bnot | \b(?:other|rather)\ than | \binstead\ of | \bbesides | \bexcept
-      | \b(?:apart|aside)\ from | \bforget | \bnever\ ?mind | \bskip | \bscrap | \bscratch | \bignore
-      | \bruled?\ out | \bexcluding | \bnot\ (?:interested|keen|asking|talking)
-      | (?:n['’]?t|\bnot)\ (?:really\ )?(?:want|like|care|mean|fancy|need|ask) )
+    (?: (?<!why\ )(?<!or\ )\bnot | \b(?:other|rather)\ than | \binstead\ of | \bbesides
+      | \b(?:any|every)(?:thing|where)\ but | \bexcept | \b(?:apart|aside)\ from | \bexcluding
+      | \bforget | \bnever\ ?mind | \bskip | \bscrap | \bscratch | \bignore | \bruled?\ out
+      | \bnot\ (?:interested|keen|asking|talking) | \b(?:that|which)\ isn['’]?t
+      | \b(?:i|we)\ \w+(?:n['’]?t|\ not)\ (?:really\ )?(?:want|like|care|mean|fancy|need|ask) )
     \ (?:(?:at|about|for|in|on)\ )?(?:the\ )?$
 """)
-_DISMISSAL = _pattern(r"\ (?:is|sounds|looks|seems)\ (?:out\b|(?:way\ |much\ |a\ bit\ )?too\ )")
+_CONDITION = _pattern(r"\ (?:if|unless|to\ be|to\ have)\b")
+_DISMISSAL = _pattern(r"\ is\ out\b")
 _UNAVAILABLE = _pattern(r"""
     \ (?:is|was|are|has|had|does)(?:\ currently|\ sadly|\ unfortunately)?
-    (?: (?:n['’]t|\ not|\ no\ longer)\ (?:available|open|have\ (?:any\ )?(?:rooms|tables|vacanc|availab))
-      | \ (?:unavailable|fully\ booked|booked\ up|full\b|closed|sold\ out|out\ of\ stock|discontinued)
-      | \ no\ (?:rooms|tables|vacanc|availab) )
+    (?: (?:n['’]t|\ not|\ no\ longer)\ (?:available|open)
+      | (?:\ no|(?:n['’]t|\ not)\ have(?:\ any)?)\ (?:rooms|tables|vacanc|availab)
+      | \ (?:unavailable|fully\ booked|booked\ up|full\b(?!\ \w)|closed)
+      | \ (?:sold\ out|out\ of\ stock|discontinued) )
 """)
 _FAILED = _pattern(
     r"(?:\bunable|n['’]t|\bnot)\ (?:able\ )?(?:to\ )?(?:book|reserve|get)\b[\w\ ]{0,24}$"
 )
-_ASIDE = _pattern(r"""
+_RELATION = r"""
     \b(?: (?:works?|pairs?|connects?|syncs?|compatible)\ (?:well\ )?(?:with|to)
         | (?:close|closer|closest|next|walk|distance|far|away|minutes?|miles?)\ (?:to|from|of)
         | near | opposite | beside )
     \ (?:the\ |my\ |an?\ )?$
+"""
+_ASIDE = _pattern(_RELATION)
+_ASIDE_TO_FOCUS = _pattern(rf"""
+    \b(?:it|they|these|those|(?:the|this|that)(?:\ \w+)?)\s
+    (?:(?:a|also|easy|located|quite|really|short|still|too|very|walking|within)\ )* {_RELATION}
 """)
 _SENTENCE_END = _pattern(
     r"[?!\n]|\.(?=\s|$)|[,;]\s(?=(?:but\ |so\ )?(?:is|are|does|do|how|what)\b)"
@@ -85,7 +93,8 @@ def asks_which(text: str) -> bool:
 
 
 def is_refused(text: str, span: Span) -> bool:
-    return bool(_REFUSAL.search(_lead(text, span)) or _DISMISSAL.match(text, span.end))
+    refused = _REFUSAL.search(_lead(text, span)) and not _CONDITION.match(text, span.end)
+    return bool(refused or _DISMISSAL.match(text, span.end))
 
 
 def is_unavailable(text: str, span: Span) -> bool:
@@ -93,8 +102,13 @@ def is_unavailable(text: str, span: Span) -> bool:
 
 
 def is_aside(text: str, span: Span) -> bool:
-    """The name is part of the topic, as in "does it work with X?"."""
+    """The name only places another, as in "X is close to Y"."""
     return _ASIDE.search(_lead(text, span)) is not None
+
+
+def is_aside_to_focus(text: str, span: Span) -> bool:
+    """As in "does it work with X?", but not "are there shops close to X?"."""
+    return _ASIDE_TO_FOCUS.search(_lead(text, span)) is not None
 
 
 def is_question(text: str) -> bool:
