@@ -1,5 +1,6 @@
 """The pipeline: turns -> detect -> track -> select -> judge -> respond -> Answer."""
 
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from wordofmouth.stages.summary import Summary
 
 BATCH_SIZE = 64
+_LOADING = threading.Lock()
 Paths = str | Path | Sequence[str | Path]
 FilterValues = Filters | Mapping[str, Any] | None
 
@@ -145,10 +147,11 @@ class Assistant:
         return list(answers.values())
 
     def _responder(self, style: Style) -> Responder:
-        if style not in self.responders:
-            from wordofmouth.stages.wording import load_responder
+        with _LOADING:
+            if style not in self.responders:
+                from wordofmouth.stages.wording import load_responder
 
-            self.responders[style] = load_responder(style, self.bundle)
+                self.responders[style] = load_responder(style, self.bundle)
         return self.responders[style]
 
 

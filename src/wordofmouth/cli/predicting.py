@@ -54,6 +54,12 @@ def predict(
 
     if bool(gold) != bool(labels):
         raise WomError("--gold and --labels go together. Give both, or neither.")
+    given = click.get_current_context().params
+    inputs = [given["source"], *given["more"], logs, labels]
+    paths = [Path(path).resolve() for path in (*inputs, output, details) if path]
+    for written in filter(None, (output, details)):
+        if paths.count(written.resolve()) > 1:
+            raise WomError(f"{written} is also an input or the other output. Choose another path.")
     dialogues = formats.read_logs(logs)
     known = formats.read_labels(labels) if labels else [None] * len(dialogues)
     formats.require_same_length(logs, dialogues, labels or logs, known)

@@ -39,8 +39,7 @@ class Batch:
     dish: Tensor
     relevance: Tensor
     weights: Tensor
-    narrow: Tensor
-    same_pool: Tensor
+    presumed_unrelated: Tensor
     polarity: Tensor
     is_faq: Tensor
     follows: Tensor
@@ -98,7 +97,7 @@ class Batches(torch.utils.data.Dataset):
         questions = [self._ask(pool, ask, rng) for pool, ask in asks] + self._turns(rng)
         texts = [question.text for question in questions]
         texts += [_roughen(pool.texts[row], rng) for pool, row in snippets]
-        relevance, same_pool, polarity = _targets(drawn, len(asks), len(snippets))
+        relevance, presumed_unrelated, polarity = _targets(drawn, len(asks), len(snippets))
         follows = [
             row in pool.follows and above[0] is pool and above[1] == row - 1
             for (pool, row), above in zip(snippets, snippets[-1:] + snippets, strict=False)
@@ -109,8 +108,7 @@ class Batches(torch.utils.data.Dataset):
             dish=self._dish_tags(texts[: len(questions)]),
             relevance=relevance,
             weights=torch.tensor([ask.weight for _, ask in asks]),
-            narrow=torch.tensor([ask.narrow for _, ask in asks]),
-            same_pool=same_pool,
+            presumed_unrelated=presumed_unrelated,
             polarity=polarity,
             is_faq=torch.tensor([row in pool.faqs for pool, row in snippets]),
             follows=torch.tensor(follows),
@@ -160,12 +158,14 @@ class Batches(torch.utils.data.Dataset):
 
 
 def _draw(pool: Pool, draw: Draw, rng: random.Random) -> tuple[list[int], list[Ask]]:
-    """Rows in short runs, so that sentences keep their neighbours; and asks, those met first."""
+    """Rows in short runs, so that sentences keep their neighbours; weighty asks that they meet first."""
     rows: set[int] = set(range(len(pool.texts))) if len(pool.texts) <= draw.snippets else set()
     while len(rows) < min(draw.snippets, len(pool.texts)):
         start = rng.randrange(len(pool.texts))
         rows.update((start + step) % len(pool.texts) for step in range(4))
-    asks = sorted(pool.asks, key=lambda ask: rng.random() + 0.5 * rows.isdisjoint(ask.signs))
+    asks = sorted(
+        pool.asks, key=lambda ask: rng.random() + 0.4 * (rows.isdisjoint(ask.signs) - ask.weight)
+    )
     return sorted(rows), asks[: draw.asks]
 
 
@@ -173,12 +173,13 @@ def _targets(
     drawn: list[tuple[Pool, list[int], list[Ask]]], height: int, width: int
 ) -> tuple[Tensor, Tensor, Tensor]:
     relevance = np.full((height, width), np.nan, np.float32)
-    same_pool = np.zeros((height, width), bool)
+    presumed = np.zeros((height, width), bool)
     polarity = np.zeros((height, width, 3), np.float32)
     line, left = 0, 0
     for _, rows, asks in drawn:
         for ask in asks:
-            same_pool[line, left : left + len(rows)] = True
+            presumed[line] = ask.narrow
+            presumed[line, left : left + len(rows)] = ask.unrelated == set()
             for column, row in enumerate(rows, left):
                 if row in ask.signs:
                     relevance[line, column] = 1
@@ -187,7 +188,7 @@ def _targets(
                     relevance[line, column] = 0
             line += 1
         left += len(rows)
-    return torch.from_numpy(relevance), torch.from_numpy(same_pool), torch.from_numpy(polarity)
+    return torch.from_numpy(relevance), torch.from_numpy(presumed), torch.from_numpy(polarity)
 
 
 def _roughen(text: str, rng: random.Random) -> str:

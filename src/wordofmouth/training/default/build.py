@@ -1,7 +1,7 @@
 """Builds a default bundle from a recipe. Run again after a kill, it goes on where it stopped.
 
-Two encoders are trained. The first never sees the validation split, on which it fits the cuts
-and the weights of `--labelled`. The second learns from everything, and is the one in the bundle.
+Training pauses before it has seen the validation split, to fit the cuts and the weights of
+`--labelled` there. It then goes on with all the data.
 """
 
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from rich.progress import track
+from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
 from wordofmouth.errors import WomError
@@ -51,17 +51,18 @@ def build(recipe: Recipe) -> None:
         if not folder.is_dir():
             raise WomError(f"There is no folder {folder}. Set `data` and `written` in the recipe.")
     work = recipe.output / f"work-{content_hash(asdict(recipe.encoder))}"
-    held_out = _train_encoder(recipe, ["train"], work / "train")
-    fitted = fit_decoding(recipe.dstc11, held_out)
-    bundle = _train_encoder(recipe, ["train", "val"], recipe.output, work / "all.pt")
+    if not (work / MANIFEST).exists():
+        _train_encoder(recipe, work / "checkpoint.pt", work, final=False)
+    fitted = fit_decoding(recipe, Bundle.open(work))
+    bundle = _train_encoder(recipe, work / "checkpoint.pt", recipe.output, final=True)
     train_tracker(recipe.dstc11, recipe.written / "conversations", Encoder(bundle), recipe.output)
     _write_manifest(recipe.output, bundle.manifest | fitted | {"tracker": {}})
     print(f"Wrote {recipe.output}. Use it with --model {recipe.output}.")
 
 
-def fit_decoding(dstc11: Path, bundle: Bundle) -> dict[str, Any]:
+def fit_decoding(recipe: Recipe, bundle: Bundle) -> dict[str, Any]:
     """The manifest's `cuts` and `labelled`, from a bundle that was trained without val."""
-    encoder = Encoder(bundle)
+    encoder, dstc11 = Encoder(bundle), recipe.dstc11
     with open_source(dstc11 / "knowledge.json", encoder) as store:
         cases = calibrate.held_out_turns(dstc11 / "val", store, encoder)
         cuts = calibrate.fit_cuts(cases, Cuts())
@@ -72,14 +73,15 @@ def fit_decoding(dstc11: Path, bundle: Bundle) -> dict[str, Any]:
         return {"cuts": asdict(cuts), "labelled": calibrate.fit_labelled(cases, cuts, selector)}
 
 
-def _train_encoder(
-    recipe: Recipe, splits: list[str], folder: Path, checkpoint: Path | None = None
-) -> Bundle:
-    settings, checkpoint = recipe.encoder, checkpoint or folder.with_suffix(".pt")
+def _train_encoder(recipe: Recipe, checkpoint: Path, folder: Path, final: bool) -> Bundle:
+    settings, splits = recipe.encoder, ["train", "val"] if final else ["train"]
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
     with open_source(recipe.dstc11 / "knowledge.json", Encoder(Bundle.open())) as store:
         folders = [recipe.dstc11 / split for split in splits]
         corpus = assemble(recipe.data, recipe.written, store, folders)
+    if not final:
+        domains = corpus.pools["domains"]
+        domains[:] = [pool for pool in domains if pool.name not in settings.held_out]
     torch.manual_seed(settings.seed)
     try:
         tokenizer = AutoTokenizer.from_pretrained(settings.base).backend_tokenizer
@@ -96,9 +98,10 @@ def _train_encoder(
     tokenizer.no_padding()
     tokenizer.no_truncation()
     network = Network(backbone, backbone.config.hidden_size)
-    steps = fit(network, tokenizer, corpus, settings, checkpoint)
-    for _ in track(steps, f"Training on {' and '.join(splits)}", settings.steps):
-        pass
+    until = settings.steps if final else settings.steps - settings.final_steps
+    with tqdm(desc=f"Training on {' and '.join(splits)}", total=until, mininterval=5) as bar:
+        for step in fit(network, tokenizer, corpus, settings, checkpoint, until):
+            bar.update(step - bar.n)
     entry = export(network, tokenizer, folder) | {"base": settings.base, "trained_on": splits}
     return _write_manifest(folder, {"format_version": FORMAT_VERSION, "encoder": entry, "cuts": {}})
 

@@ -17,8 +17,8 @@ class Ask:
     """One topic: its wordings, and the rows of a pool that bear on it, with their signs.
 
     A sign is "" where the polarity is not known. `unrelated` lists the rows known not to bear on
-    it, and None means all the others. A `narrow` topic is also taken to be absent from snippets
-    that the untuned encoder finds far from it, in any pool.
+    it, and None means all the others. Where it is empty, the pool's other rows are presumed
+    unrelated, as are other pools' rows for a `narrow` topic.
     """
 
     questions: list[str]

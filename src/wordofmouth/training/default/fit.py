@@ -1,17 +1,18 @@
 """The training loop of the default encoder: all heads together, resumable."""
 
-import copy
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from wordofmouth.models.reading import SERIOUS, topic_vectors
+from wordofmouth.models.reading import SERIOUS
 from wordofmouth.training.default.batches import MAX_TOKENS, Batch, Batches
 from wordofmouth.training.default.corpus import Corpus
 from wordofmouth.training.default.network import (
@@ -22,20 +23,30 @@ from wordofmouth.training.default.network import (
 )
 from wordofmouth.training.default.settings import Settings
 
-_CHECKPOINT_STEPS = 250
-# Below these untuned cosines, a snippet of the same pool or of another is off a narrow topic.
-_NEAR, _FAR = 0.4, 0.25
+_CHECKPOINT_STEPS = 50
+# An unlabelled snippet counts a little against a narrow topic, unless its logit is above this.
+_UNLABELLED_WEIGHT, _PLAUSIBLE = 0.3, 1.0
 
 
 def fit(
-    network: Network, tokenizer: Tokenizer, corpus: Corpus, settings: Settings, checkpoint: Path
-) -> Iterator[float]:
-    """Train, giving each step's loss. At the end `network` has the averaged weights."""
+    network: Network,
+    tokenizer: Tokenizer,
+    corpus: Corpus,
+    settings: Settings,
+    checkpoint: Path,
+    until: int,
+) -> Iterator[int]:
+    """Train from the checkpoint up to step `until`, giving each step's number when it is done.
+
+    At the end `network` has the running average of its weights.
+    """
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    untuned = copy.deepcopy(network.to(device)).eval()
-    averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(settings.average))
+    averaged = AveragedModel(
+        network.to(device), multi_avg_fn=get_ema_multi_avg_fn(settings.average)
+    )
     # Words that training never meets keep their places among those that it does.
-    network.backbone.get_submodule("embeddings").requires_grad_(False)
+    for name in ("embeddings", *(f"encoder.layer.{n}" for n in range(settings.frozen_layers))):
+        network.backbone.get_submodule(name).requires_grad_(False)
     optimizer = torch.optim.AdamW(
         [
             {"params": network.backbone.parameters(), "lr": settings.learning_rate},
@@ -46,11 +57,11 @@ def fit(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (0.05 * settings.steps), 1 - step / settings.steps)
     )
-    parts = [network, averaged, optimizer, schedule]
+    parts: list[Any] = [network, averaged, optimizer, schedule]
     if checkpoint.exists():
         for part, state in zip(parts, torch.load(checkpoint, map_location=device), strict=True):
             part.load_state_dict(state)
-    steps = range(schedule.last_epoch, settings.steps)
+    steps = range(schedule.last_epoch, until)
     workers = min(3, (os.cpu_count() or 1) // 4)
     batches = torch.utils.data.DataLoader(
         Batches(corpus, tokenizer, settings), None, sampler=steps, num_workers=workers
@@ -58,17 +69,17 @@ def fit(
     network.train()
     for step, batch in zip(steps, batches, strict=True):
         torch.manual_seed(settings.seed * settings.steps + step)
-        loss = _loss(network, untuned, batch.to(device), settings)
+        loss = _loss(network, batch.to(device), settings)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
         averaged.update_parameters(network)
-        if (step + 1) % _CHECKPOINT_STEPS == 0:
+        if (step + 1) % _CHECKPOINT_STEPS == 0 or step + 1 == until:
             torch.save([part.state_dict() for part in parts], checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
-        yield loss.item()
+        yield step + 1
     network.load_state_dict(averaged.module.state_dict())
     network.eval()
 
@@ -79,7 +90,11 @@ def encode(
     """Every text both as a question and as a snippet, and its tokens' logits of naming a dish."""
     readings, features, tags = [], [], []
     for ids in chunks:
-        with torch.autocast(ids.device.type, torch.bfloat16, enabled=ids.is_cuda):
+        with (
+            torch.autocast(ids.device.type, torch.bfloat16, enabled=_has_bfloat16(ids.device)),
+            # On a CPU, the fused kernel's backward pass is slow in bfloat16.
+            sdpa_kernel([SDPBackend.MATH] + [SDPBackend.EFFICIENT_ATTENTION] * ids.is_cuda),
+        ):
             states, mask = network.states(ids)
         readings.append(network.heads.question(states, mask))
         features.append(network.heads.snippet(states, mask))
@@ -90,17 +105,14 @@ def encode(
     return joined, torch.cat(features)[order], torch.cat(tags)[order]
 
 
-def _loss(network: Network, untuned: Network, batch: Batch, settings: Settings) -> Tensor:
+def _loss(network: Network, batch: Batch, settings: Settings) -> Tensor:
     height, width = batch.relevance.shape
     readings, all_features, tags = encode(network, batch.chunks, batch.order)
-    with torch.no_grad():
-        before = encode(untuned, batch.chunks, batch.order)[0].topic
     asks, features = Readings(*(part[:height] for part in readings)), all_features[-width:]
 
-    similarity = before[:height] @ before[-width:].T
-    far = batch.narrow[:, None] & (similarity < torch.where(batch.same_pool, _NEAR, _FAR))
-    weights = batch.weights[:, None] * (~batch.relevance.isnan() | far)
     logits = relevance_logits(asks, features, batch.is_faq, batch.follows)
+    unlikely = _UNLABELLED_WEIGHT * (batch.presumed_unrelated & (logits < _PLAUSIBLE))
+    weights = batch.weights[:, None] * torch.where(batch.relevance.isnan(), unlikely, 1)
     relevance = _binary(logits, batch.relevance, weights) / height
 
     log_odds = polarity_logits(asks, features).log_softmax(-1)
@@ -113,15 +125,19 @@ def _loss(network: Network, untuned: Network, batch: Batch, settings: Settings) 
     several = _binary(readings.several[:questions], batch.several, ~batch.several.isnan())
     dish = _binary(tags[:questions], batch.dish, ~batch.dish.isnan())
     serious = _binary(features[:, SERIOUS], batch.serious, ~batch.serious.isnan())
-    drift = 1 - (topic_vectors(all_features) * before).sum(-1).mean()
     return (
         0.5 * relevance
         + settings.polarity_weight * polarity
         + intent
         + (stranger + several + dish) / questions
         + 2 * serious / width
-        + settings.anchor * drift
     )
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported()
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _binary(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:

@@ -62,7 +62,7 @@ def faq_pools(path: Path) -> tuple[list[Pool], list[str]]:
             texts = [f"{faq['title']} {faq['body']}" for faq in faqs]
             texts[::2] = [faq["body"] for faq in faqs[::2]]
             asks = [
-                Ask([name.sub(NAME, faq["title"])], {row: ""}, unrelated=set(), narrow=True)
+                Ask([name.sub(NAME, faq["title"])], {row: ""}, unrelated=set())
                 for row, faq in enumerate(faqs)
             ]
             pools.append(Pool(f"{domain}/{number}", texts, asks, faqs=set(range(len(texts)))))

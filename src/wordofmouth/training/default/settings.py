@@ -14,16 +14,21 @@ class Draw:
 
 @dataclass(frozen=True)
 class Settings:
-    """`anchor` weighs the pull towards the untuned encoder; `average` is the weights' decay."""
+    """The last `final_steps` of the `steps` also learn from val and the `held_out` domains.
+
+    `average` is the decay of the running average of the weights, which is what gets exported.
+    """
 
     draws: dict[str, Draw]
     turns: dict[str, int]
+    steps: int
+    final_steps: int
+    held_out: tuple[str, ...] = ()
     base: str = "sentence-transformers/all-MiniLM-L6-v2"
-    steps: int = 2000
+    frozen_layers: int = 0
     learning_rate: float = 1e-4
     head_learning_rate: float = 1e-3
-    anchor: float = 0.3
-    average: float = 0.995
-    dropout: float = 0.1
-    polarity_weight: float = 0.5
+    average: float = 0.99
+    dropout: float = 0.0
+    polarity_weight: float = 1.0
     seed: int = 0
