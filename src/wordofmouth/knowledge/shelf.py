@@ -34,7 +34,7 @@ class Snippet:
     side: Literal["liked", "disliked"] | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, weakref_slot=True, eq=False)
 class Shelf:
     """All that one entity's reviews and FAQs say, a row for each snippet, in reading order.
 

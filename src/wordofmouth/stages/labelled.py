@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +32,6 @@ SIGNALS = (
     "other_dish",
 )
 _READ_QUESTIONS = 12
-_CACHED_SHELVES = 256
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class LabelledSelector:
         self.fallback, self.sets, self.finder = fallback, sets, finder
         self.weights = np.array([weights[name] for name in SIGNALS], np.float32)
         self._read = lru_cache(maxsize=1 << 14)(lambda text: _gist(encoder.read(text)))
-        self.lessons = lru_cache(maxsize=_CACHED_SHELVES)(self._lessons)
+        self._lessons: WeakKeyDictionary[Shelf, list[_Lesson]] = WeakKeyDictionary()
 
     def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
         return [
@@ -84,7 +84,12 @@ class LabelledSelector:
         scores = trust * lesson.cited + (1 - trust) * selection.scores
         return Selection(scores.astype(np.float32), np.flatnonzero(chosen))
 
-    def _lessons(self, shelf: Shelf) -> list[_Lesson]:
+    def lessons(self, shelf: Shelf) -> list[_Lesson]:
+        if shelf not in self._lessons:
+            self._lessons[shelf] = self._learn(shelf)
+        return self._lessons[shelf]
+
+    def _learn(self, shelf: Shelf) -> list[_Lesson]:
         anchors = [anchor(snippet.text) for snippet in shelf.snippets]
         lessons = []
         for labelled in self.sets[shelf.entity.id]:

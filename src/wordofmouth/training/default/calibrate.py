@@ -69,7 +69,7 @@ def set_scores(cases: Sequence[HeldOut], cuts: Cuts) -> tuple[float, float]:
 def fit_labelled(
     cases: Sequence[HeldOut], cuts: Cuts, selector: LabelledSelector
 ) -> dict[str, float]:
-    """Learn when a labelled set is a turn's own: as the labels stand, and with its topic left out."""
+    """Learn when a labelled set is a turn's own, also with the turn's topic left out."""
     rows, targets, weights = [], [], []
     for case in cases:
         if case.shelf.entity.id not in selector.sets:

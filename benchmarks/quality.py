@@ -1,0 +1,143 @@
+"""Measures the quality figures of docs/results.md, end to end.
+
+    python benchmarks/quality.py ../shared/data [--model DIR]
+
+These sets are for measuring only: choose nothing by what this prints.
+"""
+
+import argparse
+import json
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from wordofmouth import Assistant
+from wordofmouth.evaluation.formats import Label, Reference, read_split
+from wordofmouth.evaluation.predict import as_label, predict
+from wordofmouth.evaluation.scores import score
+from wordofmouth.files import read_json
+from wordofmouth.stages.tracking.mentions import mask_names
+
+
+def scores(gold, outputs):
+    unworded = [Label(label.target, label.knowledge) for label in gold]
+    return score(unworded, outputs, meteor=False).scores()
+
+
+def selection(gold, outputs, keep=None):
+    pairs = [
+        (g, o) for n, (g, o) in enumerate(zip(gold, outputs, strict=True)) if not keep or keep[n]
+    ]
+    found = scores(*zip(*pairs, strict=True))["selection"]
+    return "P {prec:.3f} R {rec:.3f} F1 {f1:.3f} exact {em_acc:.3f}".format(**found)
+
+
+def entity_sets(label):
+    return {frozenset(r for r in label.knowledge if r.entity == e) for e in label.entities}
+
+
+class StoreWithout:
+    """A store from whose shelves some sentences and FAQs are missing."""
+
+    def __init__(self, store, references):
+        self.store, self.references = store, set(references)
+
+    def __getattr__(self, name):
+        return getattr(self.store, name)
+
+    def shelf(self, entity, *filters):
+        shelf = self.store.shelf(entity, *filters)
+        kept = np.array([Reference.of(entity, s) not in self.references for s in shelf.snippets])
+        return replace(
+            shelf,
+            snippets=[s for s, keep in zip(shelf.snippets, kept, strict=True) if keep],
+            features=shelf.features[kept],
+            is_faq=shelf.is_faq[kept],
+            follows=shelf.follows[kept] & (np.cumsum(kept)[kept] > 1),
+        )
+
+
+def benchmark(folder, split, learnt, model):
+    dialogues, gold = read_split(folder / split)
+    known = {s for name in learnt for x in read_split(folder / name)[1] for s in entity_sets(x)}
+    seen = [label.target and entity_sets(label) <= known for label in gold]
+    unseen = [label.target and not was for label, was in zip(gold, seen, strict=True)]
+    seeking = [n for n, label in enumerate(gold) if label.target]
+    print(f"DSTC11 {split}: {len(seeking)} knowledge-seeking turns, {sum(seen)} seen")
+    for labelled in ([folder / name for name in learnt], []):
+        assistant = Assistant.open(folder / "knowledge.json", model=model, labelled=labelled)
+        answers = assistant.answer_many(dialogues)
+        outputs = list(map(as_label, answers))
+        print(f"  {'--labelled' if labelled else 'default':10} {selection(gold, outputs)}")
+        print(f"    seen     {selection(gold, outputs, seen)}")
+        print(f"    unseen   {selection(gold, outputs, unseen)}")
+    last_turns = assistant.answer_many([turns[-1:] for turns in dialogues])
+    print(f"  detection F1, last turn {scores(gold, list(map(as_label, last_turns)))['detection']}")
+    tracked = [{t.id for t in answers[n].entities} == set(gold[n].entities) for n in seeking]
+    print(
+        f"  entities tracked exactly {np.mean(tracked):.4f}; cited {scores(gold, outputs)['entities']}"
+    )
+    without = [
+        replace(assistant, store=StoreWithout(assistant.store, gold[n].knowledge)).answer(
+            dialogues[n]
+        )
+        for n in seeking
+    ]
+    for name, own in (("removed", without), ("present", [answers[n] for n in seeking])):
+        print(f"  no_evidence, gold {name} {np.mean([a.status == 'no_evidence' for a in own]):.3f}")
+
+
+def transfer(folder, model):
+    dialogues, gold = read_split(folder / "test")
+    rows = read_json(folder / "test" / "labels.json")
+    assistant = Assistant.open(folder / "knowledge.json", model=model)
+    outputs = list(map(as_label, assistant.answer_many(dialogues)))
+    asked = [mask_names(t[-1].text, assistant.finder.find(t[-1].text)) for t in dialogues]
+    print(
+        f"{folder.name}: {len(gold)} turns, {len(set(asked))} questions: {selection(gold, outputs)}"
+    )
+    for question in sorted(set(asked)):
+        print(
+            f"    ? {selection(gold, outputs, [other == question for other in asked])}  {question}"
+        )
+    judged = defaultdict(Counter)
+    answers = predict(lambda: assistant, zip(dialogues, gold, strict=True), "knowledge")
+    for row, answer in zip(rows, answers, strict=True):
+        found = {Reference.of(item.entity, item): item.polarity for item in answer.evidence}
+        for item in row.get("knowledge", []):
+            judged[item.get("polarity")][found.get(Reference.from_json(item))] += 1
+    right = [judged[side][side] / judged[side].total() for side in ("positive", "negative")]
+    print(f"  polarity {np.mean(right):.3f} (positive {right[0]:.3f}, negative {right[1]:.3f})")
+
+
+def conversations(data, model):
+    assistant = Assistant.open(data / "dstc11" / "knowledge.json", model=model)
+    cases = list(map(json.loads, (data / "conversations.jsonl").read_text().splitlines()))
+    right = 0
+    for case in cases:
+        turns = [{"speaker": "US"[n % 2], "text": text} for n, text in enumerate(case["turns"])]
+        answer = assistant.answer(turns)
+        named = {tally.id for tally in answer.entities}
+        right += answer.status == case["status"] and (not named or named == set(case["entities"]))
+    print(f"conversations: {right} of {len(cases)}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--val", action="store_true", help="only val, for a model without it")
+    options = parser.parse_args()
+    if options.val:
+        benchmark(options.data / "dstc11", "val", ["train"], options.model)
+        return
+    benchmark(options.data / "dstc11", "test", ["train", "val"], options.model)
+    for folder in sorted((options.data / "transfer").iterdir()):
+        transfer(folder, options.model)
+    conversations(options.data, options.model)
+
+
+if __name__ == "__main__":
+    main()

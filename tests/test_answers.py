@@ -1,0 +1,302 @@
+"""A turn through the library, on the example reviews and on small files written here."""
+
+import csv
+import json
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wordofmouth import Assistant, WomError
+
+NAMES = [
+    "Harbour Light",
+    "the Old Mill Inn",
+    "Juniper",
+    "Saffron Table",
+    "Luca's",
+    "the Copper Pot",
+]
+QUESTIONS = [
+    "Is {} quiet?",
+    "How is the breakfast at {}?",
+    "Is {} clean and good value?",
+    "Is {} any good?",
+    "Are the staff at {} friendly?",
+    "Does {} allow dogs?",
+    "How is the risotto at {}?",
+    "Does {} have a good gym?",
+]
+questions = st.builds(
+    lambda wording, names: wording.format(" or ".join(names)),
+    st.sampled_from(QUESTIONS),
+    st.lists(st.sampled_from(NAMES), min_size=1, max_size=2, unique=True),
+)
+
+
+def turns(*texts):
+    return [{"speaker": "US"[n % 2], "text": text} for n, text in enumerate(texts)]
+
+
+@pytest.fixture
+def reviewed(tmp_path):
+    """An assistant over the given rows, or over plain reviews of one hotel."""
+
+    def open_rows(*rows, header=("name", "review")):
+        path = tmp_path / "reviews.csv"
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows(
+                [header, *(("Fern Hotel", row) if isinstance(row, str) else row for row in rows)]
+            )
+        return Assistant.open(path)
+
+    return open_rows
+
+
+def test_counts_are_of_reviews_and_both_sides_are_quoted(reviewed):
+    answer = reviewed(
+        "The wifi was fast. I streamed films on the wifi every night.",
+        "Excellent internet connection.",
+        "The wifi kept dropping.",
+        "The wifi was great in the lobby. In our room the wifi was useless.",
+        "Lovely breakfast and a comfortable bed.",
+    ).answer("Is the wifi good at the Fern Hotel?")
+    assert answer.to_dict()["entities"] == [
+        {
+            "id": "fern-hotel",
+            "name": "Fern Hotel",
+            "reviews": 5,
+            "mentions": 4,
+            "positive": 2,
+            "negative": 1,
+            "mixed": 1,
+            "neutral": 0,
+        }
+    ]
+    assert answer.text.startswith("4 of the 5 reviews of Fern Hotel mention this: 2 are positive")
+    cited = {answer.evidence[int(n) - 1].polarity for n in re.findall(r"\[(\d+)\]", answer.text)}
+    assert cited == {"positive", "negative"}
+
+
+@pytest.mark.parametrize(
+    ("question", "polarity"), [("How is the wifi?", "negative"), ("How is the view?", "positive")]
+)
+def test_polarity_is_for_the_topic_asked(reviewed, question, polarity):
+    answer = reviewed("Great view, but the wifi kept dropping.").answer(question)
+    assert [item.polarity for item in answer.evidence] == [polarity]
+    assert "little to go on" in answer.text
+
+
+def test_an_implicit_mention_is_found(reviewed):
+    answer = reviewed("The walls were paper thin.", "Breakfast was tasty.").answer("Is it quiet?")
+    assert [(e.text, e.polarity) for e in answer.evidence] == [
+        ("The walls were paper thin.", "negative")
+    ]
+
+
+def test_noisy_and_quiet_get_the_same_facts(assistant):
+    quiet, noisy = (
+        assistant.answer(f"Is the Harbour Light {word}?") for word in ("quiet", "noisy")
+    )
+    assert quiet.entities == noisy.entities
+    assert quiet.entities[0].positive > quiet.entities[0].negative > 0
+    assert not re.match("yes|no\\b", noisy.text, re.IGNORECASE)
+
+
+def test_a_lone_serious_report_is_quoted(reviewed):
+    praise = [f"Room {n} was spotlessly clean." for n in range(30)]
+    answer = reviewed(
+        *praise, "The room was dusty.", "The room was filthy and we were bitten by bed bugs."
+    ).answer("Is it clean?")
+    assert answer.entities[0].positive == 30
+    assert 'something serious: "The room was filthy and we were bitten by bed bugs"' in answer.text
+
+
+def test_liked_and_disliked_columns_decide_a_bare_mention(reviewed):
+    answer = reviewed(
+        ("Fern Hotel", "The breakfast", "The parking"),
+        ("Fern Hotel", "The location", "The breakfast"),
+        header=("Hotel_Name", "Positive_Review", "Negative_Review"),
+    ).answer("How is the breakfast?")
+    assert (answer.entities[0].positive, answer.entities[0].negative) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("other_review", "verdict"),
+    [
+        ("The bed in room {} was lumpy and uncomfortable.", "Fern Hotel has the better reviews"),
+        ("The bed in room {} was very comfortable.", "no clear winner"),
+    ],
+)
+def test_a_winner_is_named_only_when_the_counts_support_one(reviewed, other_review, verdict):
+    rows = [("Fern Hotel", f"A wonderfully comfy bed in room {n}.") for n in range(5)]
+    rows += [("Oak Lodge", other_review.format(n)) for n in range(4)]
+    answer = reviewed(*rows).answer("Which has better beds, Fern Hotel or Oak Lodge?")
+    assert [tally.mentions for tally in answer.entities] == [5, 4]
+    assert verdict in answer.text
+
+
+def test_two_topics_get_their_own_counts(reviewed):
+    answer = reviewed(
+        "The room was spotless.", "Very clean room.", "Traffic noise kept us awake all night."
+    ).answer("Is it clean and quiet?")
+    assert [(t.entities[0].positive, t.entities[0].negative) for t in answer.topics] == [
+        (2, 0),
+        (0, 1),
+    ]
+    assert answer.entities[0].mentions == 3
+
+
+def test_two_words_for_one_topic_are_not_split(assistant):
+    answer = assistant.answer("Are the staff at the Harbour Light friendly and helpful?")
+    assert (answer.status, answer.topics) == ("answered", ())
+
+
+def test_a_dish_is_judged_only_by_those_who_had_it(reviewed):
+    answer = reviewed(
+        ("Cedar Grill", "We ordered the falafel. The food was delicious."),
+        ("Cedar Grill", "We ordered the lasagna. The food was awful."),
+    ).answer("Is the falafel good at Cedar Grill?")
+    assert (answer.entities[0].positive, answer.entities[0].negative) == (1, 0)
+
+
+def test_a_long_sentence_is_quoted_where_it_speaks_to_the_question(reviewed):
+    rambling = "We came for a wedding and drove up on the Friday with the children, " * 3
+    answer = reviewed(f"{rambling}and the breakfast was truly delicious").answer(
+        "How is the breakfast?"
+    )
+    (quote,) = re.findall('"(.*)"', answer.text)
+    assert "the breakfast was truly delicious" in quote
+    assert len(quote) <= 200
+
+
+def test_a_factual_question_is_answered_from_the_faq_first(assistant):
+    answer = assistant.answer("Can I bring my dog to the Harbour Light?")
+    assert answer.text.startswith("The FAQ of Harbour Light Hotel says")
+    faq = next(item for item in answer.to_dict()["evidence"] if item["kind"] == "faq")
+    assert "polarity" not in faq
+    assert "sentence" not in faq
+
+
+@pytest.mark.parametrize(
+    ("dialogue", "status"),
+    [
+        ("Thanks, that is all for today.", "not_needed"),
+        ("Book the Harbour Light for two nights please.", "not_needed"),
+        ("Is it quiet?", "clarify"),
+        ("Is the swimming pool at the Harbour Light nice?", "no_evidence"),
+        (turns("I need a hotel.", "How about Juniper B&B?", "Is the breakfast good?"), "answered"),
+    ],
+)
+def test_statuses(assistant, dialogue, status):
+    answer = assistant.answer(dialogue)
+    assert answer.status == status
+    assert answer.text
+    assert bool(answer.evidence) == (status == "answered")
+
+
+def test_a_name_in_the_question_wins_over_the_callers_entity(assistant):
+    assert assistant.answer("Is it quiet?", "Juniper B&B").entities[0].name == "Juniper B&B"
+    named = assistant.answer("Is the Harbour Light quiet?", "Juniper B&B")
+    assert [tally.name for tally in named.entities] == ["Harbour Light Hotel"]
+
+
+def test_filters_apply_before_counting(reviewed):
+    assistant = reviewed(
+        ("Fern Hotel", "2024-03-01", "The wifi was terrible."),
+        ("Fern Hotel", "2026-03-01", "The wifi was excellent."),
+        header=("name", "date", "review"),
+    )
+    (tally,) = assistant.answer("How is the wifi?", filters={"since": "2025-01-01"}).entities
+    assert (tally.reviews, tally.positive, tally.negative) == (1, 1, 0)
+    assert (
+        assistant.answer("How is the wifi?", filters={"since": "2027-01-01"}).status
+        == "no_evidence"
+    )
+
+
+def test_a_summary_finds_a_products_topics_in_its_reviews(reviewed):
+    texts = [f"The battery is dead after {n} minutes." for n in range(20, 24)]
+    texts += [f"The keyboard is a joy to type on, even after {n} months." for n in range(2, 5)]
+    summary = reviewed(*(("Zen 14", text) for text in texts)).summary("Zen 14")
+    assert [(t.topic, t.positive, t.negative) for t in summary.topics] == [
+        ("battery", 0, 4),
+        ("keyboard", 3, 0),
+    ]
+
+
+@given(questions)
+def test_counts_match_the_evidence_and_quotes_are_stored_text(assistant, question):
+    answer = assistant.answer(question)
+    for part in (answer, *answer.topics):
+        for tally in part.entities:
+            own = [e for e in part.evidence if e.entity == tally.id and e.kind == "review"]
+            assert tally.mentions == len({item.doc_id for item in own}) <= tally.reviews
+            assert tally.mentions == tally.positive + tally.negative + tally.mixed + tally.neutral
+    assert [item.citation for item in answer.evidence] == list(range(1, len(answer.evidence) + 1))
+    for item in answer.evidence:
+        if item.kind == "review":
+            assert (
+                assistant.store.review(item.entity, item.doc_id).text[slice(*item.span)]
+                == item.text
+            )
+    quotes = re.findall(r'"([^"]+)"…? \[(\d+)\]', answer.text)
+    assert bool(quotes) == (answer.status == "answered")
+    for quote, citation in quotes:
+        assert quote in answer.evidence[int(citation) - 1].text
+
+
+@given(st.lists(questions, min_size=2, max_size=4))
+def test_an_answer_does_not_depend_on_its_batch(assistant, batch):
+    assert assistant.answer_many(batch) == [assistant.answer(question) for question in batch]
+
+
+@given(st.lists(st.text(max_size=300), min_size=1, max_size=5))
+def test_a_vector_does_not_depend_on_its_batch(assistant, texts):
+    alone = np.concatenate([assistant.encoder.encode([text]) for text in texts])
+    assert np.array_equal(assistant.encoder.encode(texts), alone)
+
+
+@given(st.text(st.characters(), min_size=1, max_size=200).filter(str.strip))
+def test_any_text_gets_an_answer_that_is_json(assistant, text):
+    answer = assistant.answer(text, entity="Juniper B&B").to_dict()
+    assert json.loads(json.dumps(answer, allow_nan=False)) == answer
+
+
+def test_the_question_at_the_end_of_a_long_turn_is_read(assistant):
+    story = "We are driving up from the coast with my sister and her two boys. " * 12
+    answer = assistant.answer(f"{story}Is the Harbour Light quiet at night?")
+    assert answer.status == "answered"
+    assert answer.entities[0].positive >= 3
+
+
+@pytest.mark.parametrize(
+    ("request_", "cause"),
+    [
+        ({"dialogue": "  "}, "question is empty"),
+        ({"dialogue": []}, "list of turns"),
+        ({"dialogue": [{"speaker": "U"}]}, "Turn 1 has no text"),
+        ({"dialogue": [{"speaker": "X", "text": "Hi"}]}, "no valid speaker"),
+        ({"dialogue": turns("Hi", "Hello")}, "not the user's"),
+        ({"dialogue": "a" * 20_001}, "20001 characters"),
+        ({"dialogue": "Is it quiet?", "entity": "hotel/99"}, "hotel/99"),
+        ({"dialogue": "Is it quiet?", "style": "poetic"}, "no style 'poetic'"),
+    ],
+)
+def test_bad_requests_name_the_cause(assistant, request_, cause):
+    with pytest.raises(WomError, match=cause):
+        assistant.answer(**request_)
+
+
+def test_answering_imports_no_training_library(assistant, example):
+    program = (
+        "import sys; from wordofmouth import Assistant\n"
+        "print(Assistant.open(sys.argv[1:]).answer('Is Juniper quiet?').status)\n"
+        "print(sorted({'torch', 'transformers', 'sklearn', 'fastapi'} & sys.modules.keys()))"
+    )
+    command = [sys.executable, "-c", program, example / "reviews.csv", example / "faqs.csv"]
+    assert subprocess.check_output(command, text=True).split() == ["answered", "[]"]
