@@ -3,10 +3,12 @@
 import logging
 import os
 import pickle
+import socket
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeVar
 
 from wordofmouth.errors import WomError, needs_extra
@@ -32,12 +34,12 @@ def ordered_map(
         yield from map(start(), items)
         return
     with _connected(ray_address) as ray:
-        job, waiting = uuid.uuid4().hex, iter(items)
+        job, waiting = (uuid.uuid4().hex, str(Path.cwd())), iter(items)
         while window := list(islice(waiting, _window_size(ray))):
             rows = [{"row": row, "item": pickle.dumps(item)} for row, item in enumerate(window)]
             try:
                 dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
-                done = dataset.map(_work, fn_args=(job, start)).take_all()
+                done = dataset.map(_work, fn_args=(*job, start)).take_all()
             except ray.exceptions.RayError as error:
                 cause = str(error).strip().rpartition("\n")[2]
                 raise WomError(
@@ -55,10 +57,12 @@ def _window_size(ray: Any) -> int:
     return _ITEMS_PER_CORE * max(1, int(ray.cluster_resources().get("CPU", 1)))
 
 
-def _work(row: dict[str, Any], job: str, start: Callable[[], Any]) -> dict[str, Any]:
+def _work(row: dict[str, Any], job: str, folder: str, start: Callable[[], Any]) -> dict[str, Any]:
     try:
         if job not in _started:
             _started.clear()
+            with suppress(OSError):  # Relative paths then mean the same on a shared file system.
+                os.chdir(folder)
             _started[job] = start()
         result = _started[job](pickle.loads(row["item"]))
     except WomError as error:
@@ -94,9 +98,7 @@ def _connected(address: str) -> Iterator[Any]:
 
 def _check_reachable(address: str) -> None:
     """Ray itself retries a wrong address for many minutes."""
-    import socket
-
-    if address not in ("auto", "local"):
+    if address != "auto":
         host, _, port = address.rpartition(":")
         if "/" in host or not port.isdigit():
             raise ValueError("that is not HOST:PORT or auto")

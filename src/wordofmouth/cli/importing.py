@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordofmouth.cli.options import PATH, json_option, model_option
+from wordofmouth.cli.options import PATH, json_option, model_option, ray_option
 from wordofmouth.cli.printing import plain, print_json
 from wordofmouth.errors import WomError
 
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     "--replace", is_flag=True, help="Overwrite reviews of the same id, however different."
 )
 @click.option("--dry-run", is_flag=True, help="Report, but write nothing.")
-@click.option("--ray", "ray_address", metavar="ADDRESS", help="Encode on this Ray cluster.")
+@ray_option
 @model_option
 @json_option
 def import_files(
@@ -70,7 +70,7 @@ def import_files(
     encoder = load()
     with (
         closing(open_target(location, create=bool(files), dry_run=dry_run)) as database,
-        progress_bar(sum(one.rows for one in inputs)) as progress,
+        progress_bar(sum(one.rows for one in inputs), "Importing") as progress,
     ):
         importer = Importer(
             database,

@@ -152,7 +152,7 @@ class Importer:
 
     def _describe_entities(self, ledger: Ledger) -> None:
         """Bring stored entities up to the fullest description, whichever row or file had it."""
-        for page in ledger.entities():
+        for page in ledger.descriptions():
             stored = catalogue.find_entities(self.database, (entity.id for entity in page))
             known = [entity for entity in page if entity.id in stored]
             writing.put(self.database, known, [], [], model_key(self.encoder))

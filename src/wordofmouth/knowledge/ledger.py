@@ -32,6 +32,7 @@ class Ledger:
             "BEGIN",
         ):
             self._scratch.run(statement)
+        self._listed_by_name: list[Entity] = []
         self._latest: tuple[Entity, Entity | Reason] | None = None
         removed = "SELECT doc_id, entity_id FROM wom_removed WHERE kind = 'name'"
         self._removed_names = store.mapping(removed) if store else {}
@@ -42,9 +43,15 @@ class Ledger:
     def list_entities(self, entities: Iterable[Entity]) -> None:
         """Descriptions that outrank those in the reviews' own rows."""
         for entity in entities:
-            self.resolve(entity)
+            if entity.id:
+                self._resolve(entity)
+            else:
+                self._listed_by_name.append(entity)
 
-    def entities(self) -> Iterator[list[Entity]]:
+    def descriptions(self) -> Iterator[list[Entity]]:
+        """Pages of every entity seen or listed, once all rows have been read."""
+        for entity in self._listed_by_name:
+            self._resolve(entity)
         last = 0
         while page := self._entities("number > ? ORDER BY number LIMIT 1000", last):
             yield [entity for _, entity in page]
@@ -102,10 +109,11 @@ class Ledger:
             matches = self._matching(given.name)
             if len(matches) > 1:
                 return "ambiguous_entity"
-            if matches and slug(matches[0].name) != slug(given.name):
-                given = replace(given, name=matches[0].name)
-            fresh_id = self._removed_names.get(slug(given.name), slug(given.name))
-            given = replace(given, id=matches[0].id if matches else fresh_id)
+            if matches:
+                given = replace(given, id=matches[0].id, name=matches[0].name)
+            else:
+                key = slug(given.name)
+                given = replace(given, id=self._removed_names.get(key, key))
         entity = replace(given, name=given.name or given.id)
         for _, first in self._entities("id = ?", given.id):
             entity = catalogue.completed(first, entity)

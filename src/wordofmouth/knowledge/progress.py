@@ -1,4 +1,4 @@
-"""A progress bar for imports."""
+"""A progress bar for long jobs."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def progress_bar(rows: int) -> Iterator[Callable[[int], object]]:
-    """Gives a function to call with each number of rows done. Shows only on a terminal."""
+def progress_bar(total: int, label: str) -> Iterator[Callable[[int], object]]:
+    """Gives a function to call with each number of steps done. Shows only on a terminal."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield lambda done: None
         return
@@ -15,5 +15,5 @@ def progress_bar(rows: int) -> Iterator[Callable[[int], object]]:
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(f"Importing {rows:,} rows", total=rows or None)
+        task = bar.add_task(label, total=total or None)
         yield lambda done: bar.advance(task, done)

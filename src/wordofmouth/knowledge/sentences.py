@@ -22,7 +22,7 @@ def _words(text: str) -> frozenset[str]:
 # No sentence ends on one of these.
 _CONTINUES = _words(
     """a about across after an and are around as at be because been before behind being between
-    but by called for from had has have her his i if in including into is its like my named
+    but by check called for from had has have her his i if in including into is its like my named
     near no of on opposite or our s since so some than that the their to towards until very
     via was we were when where which while who with your"""
 )
@@ -38,7 +38,7 @@ _OPENS = _words(
     While Will With Wonderful Would You"""
 )
 _ABBREVIATIONS = _words(
-    "approx appt apt ave blvd dept esp est etc excl hrs inc incl lbs ltd max min mins mrs sqft"
+    "approx appt apt ave blvd dept esp est etc excl hrs inc incl lbs ltd max min mins mrs sqft www"
 )
 _ENDINGS = _words("com net org edu gov html info pdf jpg png")
 _MISSED_STOP = re.compile(
@@ -66,11 +66,12 @@ def sentence_spans(text: str) -> list[Span]:
 
 def _line_spans(line: str) -> Iterator[Span]:
     starts = {found["start_index"] for found in sentencex.get_sentence_boundaries("en", line)}
-    starts.update(
-        stop.end()
-        for stop in _MISSED_STOP.finditer(line)
-        if stop[1].lower() not in _ABBREVIATIONS | {"www"} and stop[2].lower() not in _ENDINGS
-    )
+    for stop in _MISSED_STOP.finditer(line):
+        if stop[1].lower() in _ABBREVIATIONS:
+            if stop[2].islower():
+                starts.discard(stop.end())
+        elif stop[2].lower() not in _ENDINGS:
+            starts.add(stop.end())
     for start, end in _between(starts, 0, len(line)):
         words = list(_WORD.finditer(line, start, end))
         bare = not _PUNCTUATION.search(line[start:end] + " ")

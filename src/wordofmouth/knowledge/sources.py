@@ -113,7 +113,7 @@ def _mirror(paths: list[Path], store: Store, stamp: str) -> None:
 
     inputs = read_inputs(paths, ReadOptions())
     expire(store.database)
-    with progress_bar(sum(one.rows for one in inputs)) as progress:
+    with progress_bar(sum(one.rows for one in inputs), "Importing") as progress:
         report = Importer(store.database, store.encoder, mirror=True, progress=progress).run(inputs)
     if notice := report.notice():
         _log.warning("%s", notice)

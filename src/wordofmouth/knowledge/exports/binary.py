@@ -18,7 +18,9 @@ def sheet_tables(path: Path, subject: str) -> list[Table]:
     try:
         with open_bytes(path) as file, CalamineWorkbook.from_filelike(file) as book:
             visible = [s for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            sheets = [book.get_sheet_by_name(sheet.name) for sheet in visible]
+            sheets = [
+                book.get_sheet_by_name(sheet.name, load_merged_cells=False) for sheet in visible
+            ]
     except CalamineError as error:
         raise WomError(
             f"Cannot read {path} as a spreadsheet: {error}. "

@@ -1,5 +1,6 @@
 """The JSON lines that `wom export` writes, which import again without loss."""
 
+import datetime
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any
@@ -31,7 +32,7 @@ def is_dump(value: Any) -> bool:
 def dump_input(name: str, records: Callable[[], Iterator[tuple[int, Any]]]) -> Input:
     def entries() -> Iterator[tuple[int, Entry | Removal]]:
         for line, record in records():
-            if is_dump(record) and record[MARK] != str(VERSION):
+            if is_dump(record) and record[MARK].removesuffix(".0") != str(VERSION):
                 raise WomError(f"{name} was exported by a later release. Upgrade wordofmouth.")
             try:
                 yield line, _read(record)
@@ -68,7 +69,8 @@ def _read(record: dict[str, Any]) -> Entry | Removal:
         )
     ):
         raise ValueError("the parts do not fit the text")
-    date, group = (record[key] and storable(record[key]) for key in ("date", "traveller_type"))
+    date = record["date"] and datetime.date.fromisoformat(record["date"]).isoformat()
+    group = record["traveller_type"] and storable(record["traveller_type"])
     rating = record["rating"] and float(record["rating"])
     key = entity.id, record["kind"], _id(record["doc_id"])
     return Entry(entity, Document(*key, text, parts, date, rating, group))

@@ -19,6 +19,8 @@ from wordofmouth.knowledge.exports.table import OVERFLOW, Cells, Table, grid_tab
 from wordofmouth.knowledge.shelf import Entity
 
 _MAX_MALFORMED_SHARE = 0.02
+# With a comment or code fence above, so that the error speaks of JSON.
+_JSON_START = re.compile(r'(?:(?://|#|```).*\n\s*)*(?:\{|\[\s*[\[\]{"])')
 _ABOUT_ENTITY = (*ENTITY_ROLES, "kind", "aliases")
 _NOT_THE_SUBJECT = re.compile(
     r"\b(reviews?|export(ed)?|copy|\d{4} ?\d\d ?\d\d|\d{4} \d\d)\b|\(\d+\)", re.IGNORECASE
@@ -98,7 +100,7 @@ def _open(path: Path, options: ReadOptions) -> Sequence[Table | Input]:
         head = text.read(4096).lstrip()
     if head.startswith("<"):
         raise WomError(f"{path} is HTML or XML. Give a CSV, JSON, XLSX or Parquet file.")
-    if not re.match(r'\{|\[\s*[\[\]{"]', head):
+    if not _JSON_START.match(head):
         return [grid_table(str(path), subject, delimited_grid(path, encoding, options.separator))]
     _, first = next(json_values(path, encoding), (0, {}))
     if track.is_knowledge(first):

@@ -9,7 +9,7 @@ _ENGLISH = frozenset(
     """the and with were this that very they you our have had not but would there it great good nice
     clean place stay room staff friendly helpful quiet from which when my your she his really lovely
     bed breakfast awesome amazing wonderful thanks thank everything comfy works love loved too
-    small beautiful""".split()  # noqa: SIM905
+    small beautiful superb tasty delicious food""".split()  # noqa: SIM905
 )
 _LANGUAGES = """en es fr de it pt nl ca pl cs sk sv da no fi ro hu tr ru uk bg el he ar fa hi bn ta
     th vi id zh ja ko hr sr sl lt lv et""".split()  # noqa: SIM905

@@ -13,6 +13,8 @@ import chardet
 from wordofmouth.errors import WomError
 
 _DETECTION_BYTES = 4 * 2**20
+# What English text is saved as. Among all code pages, one pound sign is too little to go on.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
 
 
 @contextmanager
@@ -31,8 +33,8 @@ def detect_encoding(path: Path) -> str | None:
     """None if the file is not text."""
     with open_bytes(path) as file:
         head = file.read(_DETECTION_BYTES)
-    found = chardet.detect(head, max_bytes=_DETECTION_BYTES, exclude_encodings=["ascii"])
-    return found["encoding"]
+    found = chardet.detect(head, max_bytes=_DETECTION_BYTES, include_encodings=_ENCODINGS)
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 from wordofmouth.errors import WomError
 from wordofmouth.knowledge.database import storable
 from wordofmouth.knowledge.documents import Document, faq_document, join_parts, short_id
-from wordofmouth.knowledge.exports.cleaning import MAX_NAME_CHARACTERS
+from wordofmouth.knowledge.exports.cleaning import clean_line
 from wordofmouth.knowledge.exports.entries import Entry, Input
 from wordofmouth.knowledge.shelf import Entity
 
@@ -65,7 +65,7 @@ def _id(key: str) -> str:
 
 
 def _display_name(name: str) -> str:
-    name = storable(name)[:MAX_NAME_CHARACTERS]
+    name = clean_line(name)
     if not name.isupper():
         return name
     capitalised = re.sub(r"[\w'’]+", lambda word: word[0].capitalize(), name)

@@ -137,5 +137,5 @@ def _spelled_date(cell: str) -> datetime.date | None:
     if not re.search(r"\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)|^\d{4}-\d\d$", cell):
         return None
     no_year = datetime.datetime(4, 1, 1)
-    found = parser.parse(cell.rpartition(" on ")[2], no_year, fuzzy=True, ignoretz=True)
+    found = parser.parse(cell.rpartition(" on ")[2], default=no_year, fuzzy=True, ignoretz=True)
     return found.date() if found.year >= 1970 else None

@@ -1,0 +1,200 @@
+"""Measures import speed, and how opening and answering scale with the store.
+
+    python benchmarks/store.py speed ../shared/data/exports/booking.csv
+    python benchmarks/store.py memory FOLDER
+    python benchmarks/store.py scale FOLDER
+
+`speed` times a whole import beside sentence-transformers' `encode` on the same sentences.
+`scale` builds two synthetic stores in FOLDER (6 GB, kept for later runs) from the example
+reviews and their vectors, and opens and questions each in a process of its own.
+"""
+
+import argparse
+import csv
+import json
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import wordofmouth
+from wordofmouth import Assistant
+from wordofmouth.knowledge import inventory, writing
+from wordofmouth.knowledge.features import encode_documents
+from wordofmouth.knowledge.shelf import Entity
+from wordofmouth.knowledge.store import Store
+from wordofmouth.models.bundle import Bundle
+from wordofmouth.models.encoder import Encoder
+
+EXAMPLE = Path(wordofmouth.__file__).parent / "example" / "reviews.csv"
+SMALL, LARGE, REVIEWS_EACH, POPULAR_REVIEWS = 143, 100_000, 10, 1_000
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+ADJECTIVES = ["Grand", "Old", "Royal", "Little", "Garden", "Park", "City", "River", "", ""]
+TYPES = ["Hotel", "Inn", "Guest House", "Lodge"]
+QUESTIONS = ["Is {} quiet?", "How is the wifi at {}?", "Is the breakfast good at {}?"]
+
+
+def peak_megabytes():
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def clocked(work):
+    """The result, and the seconds by the wall and by the processor."""
+    wall, processor = time.perf_counter(), time.process_time()
+    return work(), time.perf_counter() - wall, time.process_time() - processor
+
+
+def speed(options):
+    from wordofmouth.knowledge.exports.inputs import ReadOptions, read_inputs
+    from wordofmouth.knowledge.importing import Importer, open_target
+
+    encoder = Encoder(Bundle.open())
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "store.db"
+        with closing(open_target(path, create=True)) as database:
+            importer = Importer(database, encoder)
+            _, *ours = clocked(lambda: importer.run(read_inputs([options.path], ReadOptions())))
+        print(f"peak memory of the import: {peak_megabytes():.0f} MB")
+        with Store(path, encoder) as store:
+            shelves = (store.shelf(entity.id) for entity in store.entities(store.entity_count()))
+            sentences = [snippet.text for shelf in shelves for snippet in shelf.snippets]
+
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    model.encode(sentences[:64])
+    _, *peer = clocked(lambda: model.encode(sentences))
+    for name, (wall, processor) in {"wom import": ours, "sentence-transformers": peer}.items():
+        rates = (
+            f"{len(sentences) / wall:.0f} a second, {len(sentences) / processor:.0f} a CPU second"
+        )
+        print(f"{name:22} {len(sentences)} sentences: {rates}")
+    print(f"ratio: {peer[0] / ours[0]:.2f} by the wall, {peer[1] / ours[1]:.2f} by the processor")
+
+
+def memory(options):
+    """Import distinct rows with zeros for vectors, so that a large file takes minutes."""
+    import numpy as np
+
+    from wordofmouth.knowledge.exports.inputs import ReadOptions, read_inputs
+    from wordofmouth.knowledge.importing import Importer, open_target
+
+    encoder = Encoder(Bundle.open())
+    encoder.encode = lambda texts: np.zeros((len(texts), encoder.width), np.float16)
+    with EXAMPLE.open(encoding="utf-8") as file:
+        texts = [row["review"] for row in csv.DictReader(file)]
+    for rows in (options.rows // 10, options.rows):
+        with tempfile.TemporaryDirectory(dir=options.path) as folder:
+            export = Path(folder) / "reviews.csv"
+            with export.open("w", encoding="utf-8", newline="") as file:
+                writer = csv.writer(file)
+                writer.writerow(["hotel", "review"])
+                writer.writerows(
+                    (f"Hotel {row // 50}", f"{texts[row % len(texts)]} We were in room {row}.")
+                    for row in range(rows)
+                )
+            with closing(open_target(Path(folder) / "store.db", create=True)) as database:
+                report = Importer(database, encoder).run(read_inputs([export], ReadOptions()))
+        print(f"{report.imported:,} reviews imported: peak {peak_megabytes():.0f} MB")
+
+
+def entities():
+    """The same endless catalogue each time, in which many names share words."""
+    chance, taken = random.Random(0), set()
+    while True:
+        word = "".join(chance.choices(SYLLABLES, k=3)).title()
+        if word not in taken:
+            taken.add(word)
+            name = f"{chance.choice(ADJECTIVES)} {word} {chance.choice(TYPES)}".strip()
+            yield Entity(f"hotel/{len(taken)}", name, "hotel")
+
+
+def build(path, count):
+    """The first entity has a thousand reviews, and each of the others ten."""
+    with Assistant.open(EXAMPLE) as assistant:
+        encoder = assistant.encoder
+        reviews = [
+            review for page in inventory.documents(assistant.store.database) for review in page
+        ]
+    pool = list(zip(reviews, encode_documents(encoder, reviews), strict=True))
+    chance, catalogue = random.Random(0), islice(entities(), count)
+    draft = path.with_suffix(".part")
+    draft.unlink(missing_ok=True)
+    with Store(draft, encoder, create=True) as store:
+        while batch := list(islice(catalogue, 500)):
+            documents, features = [], []
+            for entity in batch:
+                size = POPULAR_REVIEWS if entity.id == "hotel/1" else REVIEWS_EACH
+                for number, (review, own) in enumerate(chance.choices(pool, k=size)):
+                    documents.append(replace(review, entity_id=entity.id, doc_id=str(number)))
+                    features.append(own)
+            writing.put(store.database, batch, documents, features, store.model)
+    draft.rename(path)
+
+
+def probe(options):
+    """Print one store's figures. Every timed turn on a ten-review entity is its first."""
+    assistant, opening, _ = clocked(lambda: Assistant.open(options.path))
+    store, encoder = assistant.store, assistant.encoder
+    store_opening = [clocked(lambda: Store(options.path, encoder).close())[1] for _ in range(25)]
+
+    def turn(entity, number):
+        question = QUESTIONS[number % len(QUESTIONS)].format(entity.name)
+        answer, _, seconds = clocked(lambda: assistant.answer(question))
+        assert [tally.id for tally in answer.entities] == [entity.id], (question, answer.text)
+        return 1000 * seconds
+
+    chosen = random.Random(1).sample(range(2, store.entity_count() + 1), SMALL - 1)
+    ordinary = [store.entity(f"hotel/{number}") for number in chosen]
+    first = [turn(entity, number) for number, entity in enumerate(ordinary)][20:]
+    again = [turn(ordinary[0], number) for number in range(90)]
+    popular = [turn(store.entity("hotel/1"), number) for number in range(90)]
+    figures = {
+        "Assistant.open, ms": 1000 * opening,
+        "opening the store alone, ms": 1000 * statistics.median(store_opening),
+        "median first turn on an entity, CPU ms": statistics.median(first),
+        "median later turn, 10 reviews, CPU ms": statistics.median(again),
+        "median later turn, 1,000 reviews, CPU ms": statistics.median(popular),
+        "first turn, 1,000 reviews, CPU ms": popular[0],
+        "peak memory, MB": peak_megabytes(),
+    }
+    print(json.dumps(figures))
+
+
+def scale(options):
+    options.path.mkdir(parents=True, exist_ok=True)
+    fingerprint = Encoder(Bundle.open()).fingerprint
+    columns = []
+    for count in (SMALL, options.entities):
+        path = options.path / f"{count}-{fingerprint}.db"
+        if not path.exists():
+            build(path, count)
+        command = [sys.executable, __file__, "probe", path]
+        runs = [json.loads(subprocess.check_output(command)) for _ in range(5)]
+        columns.append({name: statistics.median(run[name] for run in runs) for name in runs[0]})
+    print(f"{'entities':42} {SMALL:9,} {options.entities:9,}     ratio")
+    for name, small in columns[0].items():
+        print(f"{name:42} {small:9.2f} {columns[1][name]:9.2f} {columns[1][name] / small:9.2f}")
+
+
+def main():
+    jobs = {job.__name__: job for job in (speed, memory, scale, probe)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=jobs)
+    parser.add_argument("path", type=Path)
+    parser.add_argument("--entities", type=int, default=LARGE)
+    parser.add_argument("--rows", type=int, default=200_000)
+    options = parser.parse_args()
+    jobs[options.job](options)
+
+
+if __name__ == "__main__":
+    main()
