@@ -32,6 +32,7 @@ def create_app(assistant: Assistant, settings: Settings) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         default_response_class=JsonReply,
         responses=REFUSALS,
         generate_unique_id_function=lambda route: route.name,

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
-from pydantic import Field
+from pydantic import Field, RootModel
 
 from wordofmouth.assistant import Assistant
 from wordofmouth.errors import WomError
@@ -55,7 +55,7 @@ def create_mcp_server(assistant: Assistant) -> MCPServer:
         filters: ReviewFilters | None = None,
         limit: EvidenceLimit = 20,
         offset: EvidenceOffset = 0,
-    ) -> Annotated[CallToolResult, AnswerPage]:
+    ) -> Annotated[CallToolResult, RootModel[AnswerPage]]:
         """Ask what reviews say about an entity, or compare several by naming them. Gives how many
         reviews are positive and negative on the point, and the sentences that say so. If the
         status is `clarify`, ask again with the id of one of the `candidates` as `entity`."""
@@ -69,7 +69,7 @@ def create_mcp_server(assistant: Assistant) -> MCPServer:
         name: Annotated[Name, Field(description="All or part of a name; empty to list.")] = "",
         limit: EntityLimit = 20,
         offset: Annotated[int, Field(ge=0, description="Where a listing starts.")] = 0,
-    ) -> Annotated[CallToolResult, EntityList]:
+    ) -> Annotated[CallToolResult, RootModel[EntityList]]:
         """Find the places or products that have reviews, with their ids and numbers of reviews."""
         with _reasons_passed_on():
             return _result(asdict(EntityList.find(assistant, name, limit, offset)))
@@ -79,7 +79,7 @@ def create_mcp_server(assistant: Assistant) -> MCPServer:
         entity: Annotated[Name, Field(description="An id or a name.")],
         filters: ReviewFilters | None = None,
         limit: TopicLimit = 12,
-    ) -> Annotated[CallToolResult, Summary]:
+    ) -> Annotated[CallToolResult, RootModel[Summary]]:
         """List the topics that an entity's reviews discuss most, with counts and quotes."""
         with _reasons_passed_on():
             return _result(assistant.summary(entity, filter_values(filters), limit).to_dict())

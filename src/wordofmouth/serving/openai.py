@@ -18,6 +18,7 @@ from wordofmouth.serving.history import up_to_question
 from wordofmouth.serving.replies import AnswerPage, inert_markdown
 from wordofmouth.serving.schemas import (
     DEFAULT_EVIDENCE,
+    FailingFast,
     KnownEntity,
     Name,
     ReviewFilters,
@@ -41,7 +42,7 @@ class ContentPart(BaseModel):
 
 class ChatMessage(BaseModel):
     role: Literal["user", "assistant", "system", "developer", "tool", "function"]
-    content: str | list[ContentPart] | None = None
+    content: str | FailingFast[ContentPart] | None = None
 
     def text(self) -> str:
         if isinstance(self.content, list):
@@ -57,7 +58,7 @@ class ChatRequest(BaseModel):
     """Other fields, such as `temperature` and `tools`, are accepted and have no effect."""
 
     model: Name = Field("wordofmouth", description="A name from /v1/models chooses the wording.")
-    messages: list[ChatMessage]
+    messages: FailingFast[ChatMessage]
     stream: bool | None = None
     stream_options: StreamOptions | None = None
     n: Literal[1] | None = None

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from wordofmouth.answer import Answer
 from wordofmouth.dialogue import Turn
@@ -13,10 +13,11 @@ from wordofmouth.serving.desk import Desk
 from wordofmouth.serving.errors import JsonReply, Refusal
 from wordofmouth.serving.history import up_to_question
 from wordofmouth.serving.replies import AnswerPage, inert_markdown
-from wordofmouth.serving.schemas import DEFAULT_EVIDENCE
+from wordofmouth.serving.schemas import DEFAULT_EVIDENCE, FailingFast
 
 ACTION = "action_answer_from_reviews"
 ENTITY_SLOT, FILTERS_SLOT, STATUS_SLOT = "wom_entity", "wom_filters", "wom_status"
+MAX_EVENTS = 100_000
 
 # Each takes back the latest event of these kinds in turn, with all that came after it.
 _TAKEN_BACK = {"undo": ("action",), "rewind": ("user", "action")}
@@ -33,7 +34,7 @@ class RasaEvent(RasaMessage):
 class RasaTracker(BaseModel):
     slots: dict[str, Any] = {}
     latest_message: RasaMessage | None = None
-    events: list[RasaEvent] = []
+    events: FailingFast[RasaEvent] = Field([], max_length=MAX_EVENTS)
 
     def turns(self) -> list[Turn]:
         turns = up_to_question(

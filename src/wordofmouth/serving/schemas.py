@@ -1,6 +1,6 @@
 """What callers send. These check shapes; the library checks values, in its own words."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
@@ -13,6 +13,9 @@ MAX_BATCH = 256
 MAX_EVIDENCE = 1_000
 DEFAULT_EVIDENCE = 50
 
+Item = TypeVar("Item")
+# Only one fault is reported, and listing a million would hold up every other request.
+FailingFast = Annotated[list[Item], Field(fail_fast=True)]
 Text = Annotated[str, Field(json_schema_extra={"maxLength": MAX_TURN_CHARACTERS})]
 Name = Annotated[str, Field(max_length=2_000)]
 Day = Annotated[str, Field(json_schema_extra={"format": "date"})]
@@ -28,11 +31,15 @@ TopicLimit = Annotated[int, Field(ge=1, le=50, description="The most topics to l
 
 
 class Turn(TypedDict):
-    speaker: Annotated[str, Field(description="U (user) or S (system).", examples=["U", "S"])]
+    speaker: Annotated[
+        str, Field(description="User or system.", json_schema_extra={"enum": ["U", "S"]})
+    ]
     text: Text
 
 
-Turns = Annotated[list[Turn], Field(json_schema_extra={"minItems": 1, "maxItems": MAX_TURNS})]
+Turns = Annotated[
+    FailingFast[Turn], Field(json_schema_extra={"minItems": 1, "maxItems": MAX_TURNS})
+]
 
 
 class Closed(BaseModel):
@@ -82,7 +89,7 @@ class Question(Asking):
 class Batch(Asking):
     """Each dialogue is a question or a list of turns. The other fields apply to them all."""
 
-    dialogues: list[Text | Turns] = Field(max_length=MAX_BATCH)
+    dialogues: FailingFast[Text | Turns] = Field(max_length=MAX_BATCH)
 
 
 class EntitySearch(Closed):

@@ -28,14 +28,18 @@ export function answerCard(answer, request, onCandidate) {
       const item = answer.evidence[number - 1] ?? (await evidenceFrom(number - 1)).evidence[0];
       await showSource(item, names.get(item.entity));
     });
-    const made = button(`citation ${answer.evidence[number - 1]?.polarity ?? "faq"}`, open, `${number}`);
+    const made = button(
+      `citation ${answer.evidence[number - 1]?.polarity ?? "faq"}`,
+      open,
+      `${number}`,
+    );
     return Object.assign(made, { ariaLabel: `Open source ${number}` });
   }
 
   function citedText() {
     const pieces = answer.text.split(answer.style === "counted" ? CITATION_AFTER_QUOTE : CITATION);
     return pieces.map((piece, index) => {
-      if (index % 2 === 0) return piece;
+      if (index % 2 === 0) return piece.replace(/^\. /, ".\n");
       return piece >= 1 && piece <= answer.evidence_total ? citation(Number(piece)) : `[${piece}]`;
     });
   }
@@ -61,14 +65,16 @@ export function answerCard(answer, request, onCandidate) {
   const parts = [
     answer.status === "answered" && (answer.topics ?? [answer]).map(tallies),
     element("p", { className: "wording" }, citedText()),
-    answer.fallback && element("p", { className: "muted" }, `In the counted wording: ${answer.fallback}`),
+    answer.fallback &&
+      element("p", { className: "muted" }, `In the counted wording: ${answer.fallback}`),
     answer.candidates && candidates(answer.candidates, onCandidate),
-    answer.evidence_total && element(
-      "details",
-      {},
-      element("summary", {}, `Evidence: ${counted(answer.evidence_total, "passage")}`),
-      element("ol", { className: "evidence" }, evidenceRows(answer)),
-    ),
+    answer.evidence_total &&
+      element(
+        "details",
+        {},
+        element("summary", {}, `Evidence: ${counted(answer.evidence_total, "passage")}`),
+        element("ol", { className: "evidence" }, evidenceRows(answer)),
+      ),
   ];
   card.append(...parts.flat().filter(Boolean));
   return card;

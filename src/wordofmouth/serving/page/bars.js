@@ -18,7 +18,9 @@ export function opinionBar(tally) {
 }
 
 export function tallyCard(tally) {
-  const legend = sidesOf(tally).map((side) => element("li", { className: side }, share(tally, side)));
+  const legend = sidesOf(tally).map((side) =>
+    element("li", { className: side }, share(tally, side)),
+  );
   const reach = `${tally.mentions.toLocaleString("en")} of ${counted(tally.reviews, "review")}`;
   return element(
     "figure",

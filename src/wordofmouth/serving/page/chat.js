@@ -25,6 +25,12 @@ function ask(question) {
   });
 }
 
+// A suggestion is about the picked entity, even if the conversation has moved on to another.
+function askAfresh(question) {
+  conversation = { ...conversation, turns: [] };
+  ask(question);
+}
+
 async function reply(question, current) {
   const turns = [...current.turns, { speaker: "U", text: question }];
   const request = { turns, entity: current.entity };
@@ -37,13 +43,17 @@ async function reply(question, current) {
 function turnTo(entity) {
   conversation = { turns: [], entity: entity?.id };
   if (thread.hasChildNodes()) {
-    const divider = element("p", { className: "divider" }, `Now about ${entity?.name ?? "anything"}`);
+    const divider = element(
+      "p",
+      { className: "divider" },
+      `Now about ${entity?.name ?? "anything"}`,
+    );
     thread.append(divider);
     divider.scrollIntoView();
   }
-  box.placeholder = `Ask about ${entity?.name ?? "anything in the reviews"}`;
+  box.placeholder = entity ? `Ask about ${entity.name}` : "Ask a question";
   byId("suggestions").replaceChildren();
-  showOverview(entity, { ask, pick });
+  showOverview(entity, { ask: askAfresh, pick });
 }
 
 const pick = entityPicker(turnTo);

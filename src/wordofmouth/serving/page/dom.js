@@ -13,4 +13,5 @@ export const button = (className, onclick, ...children) =>
 export const counted = (number, noun) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-export const problem = (error) => element("p", { className: "problem", role: "alert" }, error.message);
+export const problem = (error) =>
+  element("p", { className: "problem", role: "alert" }, error.message);

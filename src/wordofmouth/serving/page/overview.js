@@ -7,10 +7,12 @@ let latest = null;
 
 // Fills the side panel and the suggestions: with an entity's topics, or else with the catalogue.
 export async function showOverview(entity, actions) {
-  const mine = (latest = (entity ? ofEntity(entity, actions) : ofCatalogue(actions)).catch((error) => ({
-    panel: [problem(error)],
-    questions: [],
-  })));
+  const mine = (latest = (entity ? ofEntity(entity, actions) : ofCatalogue(actions)).catch(
+    (error) => ({
+      panel: [problem(error)],
+      questions: [],
+    }),
+  ));
   const { panel, questions } = await mine;
   if (mine !== latest) return;
   byId("overview").replaceChildren(...panel);
@@ -24,18 +26,28 @@ async function ofEntity(entity, { ask }) {
   const rows = topics.map((topic) => {
     const bar = opinionBar(topic);
     bar.style.width = `${(100 * topic.mentions) / topics[0].mentions}%`;
-    const label = [element("bdi", {}, topic.topic), element("small", {}, counted(topic.mentions, "review"))];
+    const label = [
+      element("bdi", {}, topic.topic),
+      element("small", {}, counted(topic.mentions, "review")),
+    ];
     return button("row", () => ask(topic.question), label, bar);
   });
   return {
-    panel: [element("h2", { className: "caption" }, `Topics in ${counted(reviews, "review")}`), ...rows],
+    panel: [
+      element("h2", { className: "caption" }, `Topics in ${counted(reviews, "review")}`),
+      ...rows,
+    ],
     questions: topics.slice(0, 3).map((topic) => topic.question),
   };
 }
 
 async function ofCatalogue({ pick }) {
   const { entities, total } = await get("v1/entities", { limit: 10 });
-  const heading = total ? `${entities.length} of ${total.toLocaleString("en")} to ask about` : "No reviews yet";
+  const heading =
+    total > entities.length
+      ? `First ${entities.length} of ${total.toLocaleString("en")}`
+      : "Or pick one";
+  if (!total) throw new Error("There are no reviews yet. Add some with wom import.");
   const rows = entities.map((entity) => button("row", () => pick(entity), entityLabel(entity)));
   return {
     panel: [element("h2", { className: "caption" }, heading), ...rows],
@@ -53,7 +65,7 @@ async function openingQuestions([first, ...others]) {
   const shared = ours.find((topic) => theirs.includes(topic));
   const own = ours.find((topic) => topic !== shared);
   return [
-    own && `What do people think of the ${own} at ${first.name}?`,
+    own && `What do reviews of ${first.name} say about the ${own}?`,
     shared && `Which has the better ${shared}, ${first.name} or ${second.name}?`,
   ].filter(Boolean);
 }

@@ -3,7 +3,11 @@ import { get } from "./service.js";
 
 export const entityLabel = (entity) => [
   element("bdi", {}, entity.name),
-  element("small", {}, [entity.kind, counted(entity.reviews, "review")].filter(Boolean).join(" · ")),
+  element(
+    "small",
+    {},
+    [entity.kind, counted(entity.reviews, "review")].filter(Boolean).join(" · "),
+  ),
 ];
 
 // A search box with a list of matches. `onPick` gets an entity, or null when the box is emptied.

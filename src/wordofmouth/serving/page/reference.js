@@ -12,7 +12,9 @@ function typeOf(schema) {
   }
   if (schema.anyOf) return schema.anyOf.flatMap((one) => [" | ", ...typeOf(one)]).slice(1);
   if (schema.items) return ["[", ...typeOf(schema.items), "]"];
-  const limits = LIMITS.filter((key) => key in schema).map((key) => `${key} ${JSON.stringify(schema[key])}`);
+  const limits = LIMITS.filter((key) => key in schema).map(
+    (key) => `${key} ${JSON.stringify(schema[key])}`,
+  );
   const name = schema.enum?.map((value) => `"${value}"`).join(" | ") ?? schema.type ?? "any";
   return [name, limits.length && element("small", {}, ` (${limits.join(", ")})`)];
 }
@@ -25,26 +27,40 @@ function row(name, schema = {}, description = schema.description) {
 const field = (name, required, schema) => row(required ? `${name} *` : name, schema);
 
 const section = (heading, description, rows) =>
-  element("section", {}, heading, element("p", {}, withCode(description)), element("dl", {}, rows.flat()));
+  element(
+    "section",
+    {},
+    heading,
+    element("p", {}, withCode(description)),
+    element("dl", {}, rows.flat()),
+  );
 
 const jsonOf = (message) => message?.content?.["application/json"]?.schema;
 
 function operation(path, method, { description, parameters = [], requestBody, responses }) {
   const success = Object.keys(responses)[0];
-  return section(element("h3", {}, element("b", {}, method.toUpperCase()), ` ${path}`), description, [
-    ...parameters.map(({ name, required, schema }) => field(name, required, schema)),
-    requestBody ? row("Body", jsonOf(requestBody)) : [],
-    row(`Reply ${success}`, jsonOf(responses[success])),
-  ]);
+  return section(
+    element("h3", {}, element("b", {}, method.toUpperCase()), ` ${path}`),
+    description,
+    [
+      ...parameters.map(({ name, required, schema }) => field(name, required, schema)),
+      requestBody ? row("Body", jsonOf(requestBody)) : [],
+      row(`Reply ${success}`, jsonOf(responses[success])),
+    ],
+  );
 }
 
 function shape(name, { description, properties = {}, required = [] }) {
-  const rows = Object.entries(properties).map(([key, schema]) => field(key, required.includes(key), schema));
+  const rows = Object.entries(properties).map(([key, schema]) =>
+    field(key, required.includes(key), schema),
+  );
   return section(element("h3", { id: name }, name), description, rows);
 }
 
 const { paths, components } = await (await fetch("openapi.json")).json();
-const refusals = Object.entries(paths["/v1/answer"].post.responses).filter(([status]) => status >= 400);
+const refusals = Object.entries(paths["/v1/answer"].post.responses).filter(
+  ([status]) => status >= 400,
+);
 byId("reference").append(
   element("h2", {}, "Routes"),
   ...Object.entries(paths).flatMap(([path, methods]) =>

@@ -4,7 +4,9 @@ import { get } from "./service.js";
 // Opens the whole review or FAQ behind a piece of evidence, with its sentence marked.
 export async function showSource(item, entityName) {
   const isFaq = item.kind === "faq";
-  const source = isFaq ? item : await get("v1/reviews", { entity_id: item.entity, review_id: item.doc_id });
+  const source = isFaq
+    ? item
+    : await get("v1/reviews", { entity_id: item.entity, review_id: item.doc_id });
   const letters = [...source.text]; // Spans count code points; strings here count UTF-16 units.
   const [start, end] = item.span;
   const [before, marked, after] = [[0, start], [start, end], [end]].map((range) =>
@@ -20,6 +22,7 @@ export async function showSource(item, entityName) {
 }
 
 function details({ date, rating, traveller_type }) {
-  const day = date && new Date(date).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
+  const day =
+    date && new Date(date).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
   return [day, rating != null && `rated ${rating}`, traveller_type].filter(Boolean).join(" · ");
 }
