@@ -18,6 +18,8 @@ values = ["action_answer_from_reviews"]
 "body.entity" = { dictionary = "entities", probability = 0.7 }
 "body.entity_id" = { dictionary = "entities", probability = 0.7 }
 "body.question" = { dictionary = "questions", probability = 0.7 }
+"body.dialogues[*]" = { dictionary = "questions", probability = 0.7 }
+"body.messages[*].content" = { dictionary = "questions", probability = 0.7 }
 "body.text" = { dictionary = "questions", probability = 0.7 }
 "body.next_action" = { dictionary = "actions", probability = 0.9 }
 """

@@ -94,7 +94,7 @@ function candidates(entities, onCandidate) {
   const choices = entities.map((entity) => {
     const hasNamesake = entities.some((other) => other !== entity && other.name === entity.name);
     const label = hasNamesake ? `${entity.name} (${entity.id})` : entity.name;
-    return button("chip", () => onCandidate(label), label);
+    return button("chip", () => onCandidate(entity, hasNamesake), label);
   });
   return element("div", { className: "candidates" }, choices);
 }

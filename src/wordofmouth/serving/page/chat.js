@@ -36,7 +36,13 @@ async function reply(question, current) {
   const request = { turns, entity: current.entity };
   const answer = await post("v1/answer", request);
   current.turns = [...turns, { speaker: "S", text: answer.text }].slice(-TURNS_KEPT);
-  return answerCard(answer, request, ask);
+  return answerCard(answer, request, (entity, hasNamesake) => {
+    if (!hasNamesake) return ask(entity.name);
+    // Only its id tells it apart, so it is picked and the question is put again.
+    pick(entity);
+    conversation = { entity: entity.id, turns: turns.slice(0, -1) };
+    ask(question);
+  });
 }
 
 // Earlier turns are dropped, or "it" would go on meaning whatever they were about.
