@@ -5,7 +5,7 @@
     python benchmarks/store.py scale FOLDER
 
 `speed` times a whole import beside sentence-transformers' `encode` on the same sentences.
-`scale` builds two synthetic stores in FOLDER (6 GB, kept for later runs) from the example
+`scale` builds two synthetic stores in FOLDER (5 GB, kept for later runs) from the example
 reviews and their vectors, and opens and questions each in a process of its own.
 """
 

@@ -75,6 +75,24 @@ def test_an_ambiguous_column_is_asked_for(content, choices, option, first, write
     assert summary(read(path, "--column", option))[0] == first
 
 
+def test_common_first_names_and_user_names_are_not_taken_for_entities(write, refusal):
+    for names in (["John", "Mary", "Sam"] * 10 + list("ABCDEFGH"), ["al84", "bo_77", "cy1990"]):
+        rows = "".join(f"{name},Room {number} was quiet.\n" for number, name in enumerate(names))
+        assert "The choices: name." in refusal(write("name,review\n" + rows))
+
+
+def test_an_apis_record_path_is_not_an_entity(write, read):
+    reviews = [
+        {
+            "name": f"accounts/1/locations/2/reviews/{n}",
+            "reviewer": {"displayName": "Al"},
+            "comment": text,
+        }
+        for n, text in enumerate((A, B))
+    ]
+    assert summary(read(write({"reviews": reviews}, "Acorn.json"))) == [("Acorn", A), ("Acorn", B)]
+
+
 def test_a_wrong_option_names_the_right_ones(write, refusal):
     path = write(f"hotel,text\nAcorn,{A}")
     assert "It has hotel, text" in refusal(path, "--column", "text=body")

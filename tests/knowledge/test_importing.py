@@ -55,12 +55,12 @@ def test_a_dry_run_compares_with_the_store(store, location, write, report, examp
 
 
 def test_row_numbers_do_not_overwrite_other_reviews(tmp_path, write, report, refusal, read):
-    may = write(f"id,hotel,text\n1,Acorn,{A}\n2,Acorn,{B}", "may.csv")
-    june = write(f"id,hotel,text\n1,Acorn,{C}\n2,Acorn,Friendly staff.", "june.csv")
-    assert len(read(may, june)) == 4
+    may = write(f"id,hotel,text\n1,Acorn,{A}\n2,Acorn,{B}\n3,Acorn,Great!", "may.csv")
+    june = write(f"id,hotel,text\n1,Acorn,{C}\n2,Acorn,Kind staff.\n3,Acorn,Great!!", "june.csv")
+    assert len(read(may, june)) == 5
     report(tmp_path / "s.db", may)
     assert "belong to other reviews" in refusal(june, into=tmp_path / "s.db")
-    assert report(tmp_path / "s.db", june, "--replace")["updated"] == 2
+    assert report(tmp_path / "s.db", june, "--replace")["updated"] == 3
 
 
 def test_a_new_answer_replaces_an_faqs_old_one(tmp_path, write, report, exported):

@@ -114,19 +114,17 @@ class Importer:
 
     def _check_ids(self, changed: list[Document], source: Input) -> None:
         """Refuse to overwrite reviews with others that only share their row numbers."""
-        if self.replace or self.mirror or len(changed) < 2:
+        numbered = [d for d in changed if len(d.doc_id) <= ROW_NUMBER_CHARACTERS]
+        if self.replace or self.mirror or len(numbered) < 2:
             return
-        for document in changed:
-            stored = inventory.document(self.database, document.key)
-            if len(document.doc_id) > ROW_NUMBER_CHARACTERS or (
-                stored
-                and fuzz.partial_ratio(stored.text[:300], document.text[:300]) > _EDIT_SIMILARITY
-            ):
-                return
-        raise WomError(
-            f"The ids in column {source.columns['review_id']} of {source.name} belong to other "
-            "reviews in the store. Keep both with --column review_id= or overwrite with --replace."
-        )
+        pairs = ((new, inventory.document(self.database, new.key)) for new in numbered)
+        edits = sum(old is not None and _is_edit(old.text, new.text) for new, old in pairs)
+        if 2 * edits < len(numbered):
+            raise WomError(
+                f"The ids in column {source.columns['review_id']} of {source.name} belong to other "
+                "reviews in the store. Keep both with --column review_id= "
+                "or overwrite them with --replace."
+            )
 
     def _store(self, batches: Iterable[_Batch]) -> None:
         for batch, features in self._encoded(batches):
@@ -193,6 +191,10 @@ def open_target(location: str | Path, create: bool, dry_run: bool = False) -> Da
         database.close()
         raise
     return database
+
+
+def _is_edit(old: str, new: str) -> bool:
+    return old in new or fuzz.ratio(old[:500], new[:500]) > _EDIT_SIMILARITY
 
 
 def _subject(source: Input, ledger: Ledger) -> Entity | None:

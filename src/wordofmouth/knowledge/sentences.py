@@ -58,7 +58,7 @@ def sentence_spans(text: str) -> list[Span]:
         for start, end in _line_spans(line[0]):
             start, end = line.start() + start, line.start() + end
             piece = text[start:end].rstrip()
-            if any(character.isalnum() for character in piece):
+            if any(map(str.isalnum, piece)):
                 edge = _EDGE.match(piece)
                 spans.append((start + (edge.end() if edge else 0), start + len(piece)))
     return spans
@@ -89,10 +89,13 @@ def _between(cuts: Iterable[int], start: int, end: int) -> Iterator[Span]:
 def _capital_cuts(words: list[re.Match[str]], bare: bool) -> list[int]:
     """Where a capital letter is all that is left of a full stop."""
     texts = [word[0] for word in words]
-    if 2 * sum(text[0].isupper() for text in texts) > len(texts) + 1:
+    capitals = [place for place, text in enumerate(texts) if text[0].isupper()]
+    if 2 * len(capitals) > len(texts) + 1:
         return []
     cuts = [0]
-    for place in range(1, len(texts) - 1):
+    for place in capitals:
+        if not 0 < place < len(texts) - 1:
+            continue
         before, word, after = texts[place - 1 : place + 2]
         if not before[-1].isalnum() or before.lower() in _CONTINUES or place - cuts[-1] < 2:
             continue

@@ -1,22 +1,26 @@
 """Choosing a column for each role, from the columns' names and their first values."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 
 from wordofmouth.errors import WomError
 from wordofmouth.knowledge.exports import headings
+from wordofmouth.knowledge.exports.cleaning import letters
 from wordofmouth.knowledge.exports.headings import ROLES, roles_of, words_of
 from wordofmouth.knowledge.exports.values import looks_like_date, parse_rating
 
 ENTITY_ROLES = ("entity_id", "entity_name", "entity_url")
 
+_FEW_ROWS = 20
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NOT_PROSE = re.compile(r"https?://\S+$|\{|\[\s*[\"'{\]]|\S+@\S+$")
+_PATH = re.compile(r"\w+(/[\w-]+){3,}")
 _YES_OR_NO = re.compile(r"true|false|yes|no|none|null|nan", re.IGNORECASE)
 _NOT_A_PERSON = re.compile(
-    r"\d|&|\b(the|hotel|inn|house|lodge|hostel|resort|caf[eé]|restaurant|bar|bistro|grill|kitchen"
-    r"|pizza|apartment|shop|pro|ltd|inc)\b|(\S+ ){3}",
+    r" \S*\d|\d\S* |&|\b(the|hotel|inn|house|lodge|hostel|resort"
+    r"|caf[eé]|restaurant|bar|bistro|grill|kitchen|pizza|apartment|shop|pro|ltd|inc)\b|(\S+ ){3}",
     re.IGNORECASE,
 )
 
@@ -142,7 +146,7 @@ class Columns:
         if not self._is_open("text") and has_content:
             return
         if columns:
-            # A "review" may be only the headline of the "comments" beside it, or the reverse.
+            # Less surely named prose may be the whole of a cut-off text, or a rival to it.
             rivals = [
                 c for c in self._free() if roles_of(c).get("text", 2) < 2 and self._is_prose(c)
             ]
@@ -169,15 +173,12 @@ class Columns:
         return untitled or last_resort
 
     def _without_copies(self, columns: list[str]) -> list[str]:
-        """Of a text and its copy keep the whole one, unless it only adds a title in front."""
+        """Of a text and its copy, keep the whole one, unless it only adds a title in front."""
         kept = list(columns)
         for pair in combinations(columns, 2):
             short, long = sorted(pair, key=lambda c: sum(map(len, self.sample[c])))
-            rows = [
-                (words_of(a)[:40].removesuffix(" more"), words_of(b) + " " + words_of(b[100:]))
-                for a, b in zip(self.sample[short], self.sample[long], strict=True)
-                if a and b
-            ]
+            both = zip(self.sample[short], self.sample[long], strict=True)
+            rows = [(letters(a).removesuffix(" more")[:40], letters(b)) for a, b in both if a and b]
             if rows and short in kept and long in kept:
                 if sum(b.startswith(a) for a, b in rows) >= 0.8 * len(rows):
                     kept.remove(short)
@@ -193,7 +194,8 @@ class Columns:
                 del self.chosen["entity_url"]
         if not self._is_open("entity_name"):
             return
-        names = self._candidates("name")
+        # Some APIs call a record's path its name.
+        names = [c for c in self._candidates("name") if self._share(c, _PATH.fullmatch) < 0.5]
         plain = names + [c for c in self._candidates("title") if words_of(c) == "title"]
         if key := key or self.chosen.get("entity_url"):
             tied = [c for c in plain if self._names(key, c) and self._repeats(key)]
@@ -206,46 +208,50 @@ class Columns:
     def _is_no_person(self, column: str) -> bool:
         return self._share(column, _NOT_A_PERSON.search) >= 0.5
 
+    def _groups(self, column: str) -> bool:
+        """Whether most of its values recur. Common first names and titles recur too, but few do."""
+        counts = Counter(self._filled(column))
+        singles = sum(count == 1 for count in counts.values())
+        return self._repeats(column) and (counts.total() <= _FEW_ROWS or 2 * singles <= len(counts))
+
     def _names_things(self, column: str) -> bool:
+        has_other_author = roles_of(self.chosen.get("author", "")).get("author") == 1
+        is_described = has_other_author or bool(self.chosen.keys() & {"kind", "aliases"})
+        is_few = len(self.sample[column]) <= _FEW_ROWS
         return (
-            self._repeats(column)
+            self._groups(column)
             or self._is_no_person(column)
-            or bool(self.chosen.keys() & {"kind", "question", "aliases"})
-            or roles_of(self.chosen.get("author", "")).get("author") == 1
+            or "question" in self.chosen
+            or (is_described and (is_few or self._repeats(column)))
         )
 
     def _choose_unnamed_entity(self, doubtful_names: list[str]) -> None:
+        # A "location" beside a reviewer is where they live.
+        maybe_too = ("title",) if "author" in self.chosen else ("title", "location")
         columns = [
             column
             for column in self._free()
-            if (not roles_of(column) or words_of(column) == "title")
-            and (headings.may_be_entity(column) or words_of(column) == "location")
+            if (
+                words_of(column) in maybe_too
+                or (not roles_of(column) and headings.may_be_entity(column))
+            )
             and self._share(column, lambda v: _has_words(v) and not looks_like_date(v)) > 0.8
             and len(self._filled(column)) > 0.8 * len(self.sample[column])
-            and (len(set(self._filled(column))) > 1 and self._repeats(column))
+            and len(set(self._filled(column))) > 1
+            and self._groups(column)
         ]
-        if "author" in self.chosen:
-            doubtful_names = []
-            columns = [column for column in columns if words_of(column) != "location"]
         if columns == list(self.sample)[:1]:
             self._take("entity_name", columns)
-        elif columns := doubtful_names + [
-            c for c in columns if words_of(c) != "title" or doubtful_names
-        ]:
-            raise self._ambiguous("what is reviewed", "entity_name", columns)
+        elif choices := columns + ([] if "author" in self.chosen else doubtful_names):
+            raise self._ambiguous("what is reviewed", "entity_name", choices)
 
     def _choose_bare_id(self, entity_is_given: bool) -> None:
         for column in self._candidates("id"):
             name = self.chosen.get("entity_name")
-            if not self._repeats(column):
-                self._take(
-                    "entity_id"
-                    if "review_id" in self.chosen and name and self._names(name, column)
-                    else "review_id",
-                    [column],
-                )
-            elif not entity_is_given and (not name or self._names(column, name)):
-                self._take("entity_id", [column])
+            if self._is_open("review_id") and not self._repeats(column):
+                self._take("review_id", [column])
+            elif not entity_is_given and self._repeats(column):
+                self._take("entity_id", [column] if not name or self._names(column, name) else [])
 
     def _ambiguous(self, what: str, role: str, columns: Sequence[str]) -> WomError:
         other = "" if role == "text" else ", or use --name NAME if it is all about one thing"

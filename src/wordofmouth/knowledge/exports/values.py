@@ -63,7 +63,8 @@ def parse_rating(cell: str) -> float | None:
     if is_missing(cell):
         return None
     if found := _NUMBER.search(cell):
-        return float(found[0].replace(",", "."))
+        rating = float(found[0].replace(",", "."))
+        return rating if 0 <= rating <= 100 else None
     return _NUMBER_WORDS.get(cell.partition(" ")[0], float(len(re.findall("[★⭐]", cell))) or None)
 
 
