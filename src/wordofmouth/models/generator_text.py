@@ -1,0 +1,27 @@
+"""Text to the generator's tokens and back."""
+
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from wordofmouth.models.reading import NAME_MASK
+
+TOKENIZER = "tokenizer.json"
+MAX_PROMPT_TOKENS, MAX_REPLY_TOKENS = 384, 60
+
+# The model only ever sees this one-token name, so it cannot misspell or swap a real one.
+_STAND_IN = "Oradea"
+
+
+class Vocabulary:
+    def __init__(self, folder: Path) -> None:
+        self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self.tokenizer.enable_truncation(MAX_PROMPT_TOKENS)
+
+    def ids(self, text: str) -> list[int]:
+        # Angle brackets would let a review spell the model's control tokens.
+        text = text.replace("<", " ").replace(_STAND_IN, _STAND_IN.lower())
+        return self.tokenizer.encode(text.replace(NAME_MASK, _STAND_IN)).ids
+
+    def text(self, ids: list[int]) -> str:
+        return self.tokenizer.decode(ids).replace(_STAND_IN, NAME_MASK).strip()

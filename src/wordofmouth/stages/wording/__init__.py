@@ -1,0 +1,18 @@
+"""The `fluent` and `llm` styles: a model writes, checks filter, and `counted` is the fallback."""
+
+from wordofmouth.answer import Style
+from wordofmouth.knowledge.sources import cache_folder
+from wordofmouth.models.bundle import Bundle
+from wordofmouth.stages.protocols import Responder
+from wordofmouth.stages.wording.responder import CheckedResponder
+
+
+def load_responder(style: Style, bundle: Bundle) -> Responder:
+    if style == "llm":
+        from wordofmouth.stages.wording.llm import LlmWriter
+
+        return CheckedResponder(LlmWriter.from_environment())
+    from wordofmouth.models.generator import Generator
+    from wordofmouth.stages.wording.fluent import FluentWriter
+
+    return CheckedResponder(FluentWriter(Generator(bundle, cache_folder().parent / "generators")))

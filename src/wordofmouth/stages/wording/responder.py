@@ -1,0 +1,86 @@
+"""Rewords a counted answer, one entity and topic at a time, with what passes the checks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from wordofmouth.answer import Answer, Style, Topic
+from wordofmouth.stages import counted
+from wordofmouth.stages.protocols import Draft, Query
+from wordofmouth.stages.wording.checks import Checker
+from wordofmouth.stages.wording.claims import statements, without_verdict
+from wordofmouth.stages.wording.material import Material
+
+MAX_PARTS = 8
+
+
+class NoWordingError(Exception):
+    """The answer stays `counted`. The message becomes its `fallback`."""
+
+
+class Writer(Protocol):
+    """`novelty` is the checker's, and `closing` ends every answer."""
+
+    style: Style
+    novelty: float
+    closing: str
+
+    def candidates(self, material: Material) -> Iterable[str]:
+        """Wordings of the material, the best first, with the entity's name masked."""
+
+
+@dataclass(frozen=True)
+class CheckedResponder:
+    writer: Writer
+
+    def respond(self, drafts: Sequence[Draft]) -> list[Answer]:
+        return [self._reword(draft) for draft in drafts]
+
+    def _reword(self, draft: Draft) -> Answer:
+        answer = draft.answer
+        topics = answer.topics or (
+            Topic(draft.queries[0].question, answer.entities, answer.evidence),
+        )
+        parts = sum(len(topic.entities) for topic in topics)
+        if not any(tally.mentions for tally in answer.entities):
+            return replace(answer, fallback="Only an FAQ speaks to this, and FAQs are quoted.")
+        if parts > MAX_PARTS:
+            return replace(answer, fallback=f"The answer has more than {MAX_PARTS} parts to word.")
+        try:
+            sentences = [
+                sentence
+                for query, topic in zip(draft.queries, topics, strict=True)
+                for sentence in self._topic_sentences(query, topic, answer, brief=parts > 1)
+            ]
+        except NoWordingError as error:
+            return replace(answer, fallback=str(error))
+        text = " ".join(filter(None, [*sentences, self.writer.closing]))
+        return replace(answer, text=text, style=self.writer.style)
+
+    def _topic_sentences(
+        self, query: Query, topic: Topic, answer: Answer, brief: bool
+    ) -> Iterator[str]:
+        """FAQs that answer a factual question, and serious reports, are never left to a model."""
+        if answer.topics:
+            yield topic.question[0].upper() + topic.question[1:]
+        for tally in topic.entities:
+            evidence = tuple(item for item in topic.evidence if item.entity == tally.id)
+            faqs = tuple(item for item in evidence if item.kind == "faq")
+            if not tally.mentions or (faqs and answer.intent != "opinion"):
+                unreviewed = Topic(topic.question, (replace(tally, mentions=0),), faqs)
+                yield counted.counted_text([unreviewed], answer.intent)
+                evidence = tuple(item for item in evidence if item.kind == "review")
+            if tally.mentions:
+                yield self._wording(Material.of(query, tally, evidence, brief), query)
+                yield counted.serious_report(evidence, topic.question)
+        if answer.intent == "opinion":
+            yield counted.comparison(topic.entities)
+
+    def _wording(self, material: Material, query: Query) -> str:
+        checker, faults = Checker(material, query, self.writer.novelty), []
+        for candidate in self.writer.candidates(material):
+            text = without_verdict(statements(candidate))
+            if not (fault := checker.fault(text)):
+                return material.named(text)
+            faults.append(fault)
+        raise NoWordingError(f"The best wording {faults[0]}, and no other passed the checks.")

@@ -1,0 +1,119 @@
+"""A small inn with known tallies, and a chat endpoint on loopback that says what it is told to."""
+
+import csv
+import json
+import threading
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from wordofmouth import Assistant
+from wordofmouth.stages.wording.llm import LlmWriter
+from wordofmouth.stages.wording.responder import CheckedResponder
+
+REVIEWS = {
+    "Alder Inn": [
+        "The wifi was fast and reliable. The staff were friendly. The room was very quiet.",
+        "Excellent wifi, very fast. The staff were so friendly and helpful.",
+        "The wifi worked perfectly. Lovely, welcoming staff. It was nice and quiet at night.",
+        "The wifi was terribly slow. The bed was very comfortable.",
+        "The bed was wonderfully comfortable. The breakfast was delicious.",
+        "The bed was infested with bed bugs and I woke up covered in bites.",
+    ],
+    "Birchwood Hotel": [
+        "The wifi was awful and kept dropping.",
+        "Painfully slow wifi.",
+        "The wifi was useless. The view was stunning.",
+    ],
+    "Cedar Lodge": [f"The wifi was really fast on visit {n}." for n in range(300)]
+    + ["The wifi was terribly slow."],
+}
+FAQS = [("Alder Inn", "Are dogs allowed?", "Dogs are not allowed at the inn.")]
+
+
+@pytest.fixture(scope="session")
+def inn_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inns")
+    reviews = [(name, "hotel", text) for name, texts in REVIEWS.items() for text in texts]
+    tables = {
+        folder / "reviews.csv": [("name", "category", "review"), *reviews],
+        folder / "faqs.csv": [("name", "question", "answer"), *FAQS],
+    }
+    for path, rows in tables.items():
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+    return list(tables)
+
+
+@pytest.fixture(scope="session")
+def inns(private_cache, inn_files):
+    with Assistant.open(inn_files) as assistant:
+        yield assistant
+
+
+class Endpoint(ThreadingHTTPServer):
+    """`write` turns a request into a reply's text. Replace `send` to misbehave."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.requests = []
+        self.write = lambda request: ""
+
+    def send(self, handler, request):
+        message = {"role": "assistant", "content": self.write(request)}
+        handler.reply(200, json.dumps({"choices": [{"message": message}]}).encode())
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request | {"path": self.path, "headers": self.headers})
+        with suppress(ConnectionError):
+            self.server.send(self, request)
+
+    def reply(self, status, body, **headers):
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving():
+    with Endpoint() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def endpoint():
+    with serving() as server:
+        yield server
+
+
+@pytest.fixture
+def second_endpoint():
+    with serving() as server:
+        yield server
+
+
+@pytest.fixture
+def ask_llm(inns, endpoint):
+    """Ask in the llm style. With `reply`, that is what the endpoint writes."""
+
+    def ask(question, reply=None, **settings):
+        if reply is not None:
+            endpoint.write = lambda request: reply
+        writer = LlmWriter(**{"url": endpoint.url, "model": "small"} | settings)
+        assistant = replace(inns, responders={"llm": CheckedResponder(writer)})
+        return assistant.answer(question, style="llm")
+
+    return ask

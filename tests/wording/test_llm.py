@@ -1,0 +1,164 @@
+"""The llm style against endpoints on loopback: scripted ones, and a real small model."""
+
+import json
+import socket
+import threading
+import time
+
+import pytest
+
+from wordofmouth import Assistant, WomError
+
+STAFF = "How are the staff at Alder Inn?"
+GOOD = "Guests found the staff friendly."
+
+
+@pytest.fixture
+def settings(monkeypatch, endpoint):
+    def set_(**values):
+        defaults = {"URL": endpoint.url, "MODEL": "small", "API_KEY": "", "TIMEOUT": ""}
+        for name, value in (defaults | values).items():
+            monkeypatch.setenv(f"WOM_LLM_{name}", value)
+
+    return set_
+
+
+@pytest.mark.parametrize("tail", ["", "/", "/chat/completions", " \n"])
+def test_the_environment_names_the_endpoint(wom, inn_files, endpoint, settings, tail):
+    settings(URL=endpoint.url + tail, API_KEY="sesame\n")
+    endpoint.write = lambda request: GOOD
+    result = wom("ask", inn_files[0], STAFF, "--style", "llm", "--json")
+    assert json.loads(result.stdout)["text"] == GOOD
+    [request] = endpoint.requests
+    assert (request["path"], request["model"]) == ("/v1/chat/completions", "small")
+    assert request["headers"]["Authorization"] == "Bearer sesame"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"URL": ""},
+        {"URL": "localhost:11434"},
+        {"URL": "http://"},
+        {"URL": "http://127.0.0.1:port/v1"},
+        {"MODEL": ""},
+        {"TIMEOUT": "soon"},
+        {"TIMEOUT": "-1"},
+        {"TIMEOUT": "inf"},
+        {"API_KEY": "sés ame"},
+    ],
+)
+def test_a_bad_setting_is_named(inn_files, settings, values):
+    settings(**values)
+    [name] = values
+    with Assistant.open(inn_files) as assistant, pytest.raises(WomError, match=f"WOM_LLM_{name}"):
+        assistant.answer(STAFF, style="llm")
+
+
+def test_reviews_travel_as_data_and_only_those_in_the_evidence(ask_llm, endpoint):
+    ask_llm("How is the wifi at Alder Inn?", GOOD)
+    *fixed, last = endpoint.requests[0]["messages"]
+    data = json.loads(last["content"])
+    assert data["tally"] == {"reviews": 6, "mentions": 4, "positive": 3, "negative": 1}
+    assert data["negative"] == ["The wifi was terribly slow"]
+    assert "staff" not in last["content"]
+    assert not any("wifi" in message["content"] for message in fixed)
+
+
+def test_long_evidence_is_sampled_and_keeps_its_minority(ask_llm, endpoint):
+    ask_llm("How is the wifi at Cedar Lodge?", GOOD)
+    data = json.loads(endpoint.requests[0]["messages"][-1]["content"])
+    assert (len(data["positive"]), data["negative"]) == (7, ["The wifi was terribly slow"])
+
+
+def test_other_turns_and_styles_send_nothing(inn_files, endpoint, settings):
+    settings()
+    with Assistant.open(inn_files) as assistant:
+        assert assistant.answer("Thanks, goodbye!", style="llm").status == "not_needed"
+        assert assistant.answer(STAFF).status == "answered"
+    assert not endpoint.requests
+
+
+def test_a_local_request_skips_the_proxy(ask_llm, second_endpoint, monkeypatch):
+    for name in ("http_proxy", "all_proxy"):
+        monkeypatch.setenv(name, second_endpoint.url.removesuffix("/v1"))
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    assert ask_llm(STAFF, GOOD).text == GOOD
+    assert not second_endpoint.requests
+
+
+def test_a_redirect_is_not_followed(ask_llm, endpoint, second_endpoint):
+    endpoint.send = lambda handler, _: handler.reply(307, b"", Location=second_endpoint.url)
+    assert "HTTP 307" in ask_llm(STAFF, api_key="sesame").fallback
+    assert not second_endpoint.requests
+
+
+def test_thoughts_and_line_breaks_are_left_out(ask_llm):
+    assert ask_llm(STAFF, "<think>Hm.</think>\nGuests found\nthe staff friendly.\n").text == GOOD
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "reason"),
+    [
+        (401, b'{"error": "The key sesame is wrong"}', "HTTP 401"),
+        (500, b"", "HTTP 500"),
+        (200, b"<html>", "not a chat completion"),
+        (200, b"\xff\xfe\x00", "not a chat completion"),
+        (200, b'{"choices": []}', "not a chat completion"),
+        (200, b'{"choices": [{"message": {"content": null}}]}', "not a chat completion"),
+        (200, b'{"choices": [{"message": {"content": "Friendly \\ud83d."}}]}', "not a chat"),
+        pytest.param(200, b"[" * 100_000, "not a chat completion", id="deep"),
+        pytest.param(200, b" " * 2_000_000, "over 1 MiB", id="large"),
+    ],
+)
+def test_a_bad_reply_falls_back(inns, ask_llm, endpoint, status, body, reason):
+    endpoint.send = lambda handler, _: handler.reply(status, body)
+    answer = ask_llm(STAFF, api_key="sesame")
+    assert (answer.style, answer.text) == ("counted", inns.answer(STAFF).text)
+    assert reason in answer.fallback
+    assert "sesame" not in answer.fallback
+
+
+def test_a_silent_endpoint_times_out(ask_llm, endpoint):
+    done = threading.Event()
+    endpoint.send = lambda *_: done.wait(30)
+    assert "within 0.2 seconds" in ask_llm(STAFF, timeout=0.2).fallback
+    done.set()
+
+
+def test_a_trickling_endpoint_times_out(ask_llm, endpoint):
+    def trickle(handler, _):
+        handler.reply(200, b"", **{"Content-Length": 600})
+        for _ in range(600):
+            handler.wfile.write(b" ")
+            time.sleep(0.05)
+
+    endpoint.send = trickle
+    assert "within 0.3 seconds" in ask_llm(STAFF, timeout=0.3).fallback
+
+
+def test_an_endpoint_that_is_down_falls_back(ask_llm):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        answer = ask_llm(STAFF, url=f"http://127.0.0.1:{unheard.getsockname()[1]}/v1")
+    assert "cannot be reached" in answer.fallback
+
+
+def test_a_real_small_model(inns, ask_llm, endpoint):
+    from transformers import pipeline
+
+    chat = pipeline("text-generation", "HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
+
+    def write(request):
+        [result] = chat(request["messages"], max_new_tokens=request["max_tokens"], do_sample=False)
+        return result["generated_text"][-1]["content"]
+
+    endpoint.write = write
+    questions = [STAFF, "Is Alder Inn quiet?", "How is the wifi at Alder Inn?"]
+    staff, quiet, wifi = answers = [ask_llm(question, timeout=300) for question in questions]
+    print(answers)
+    assert "llm" in (staff.style, quiet.style)
+    assert "slow" in wifi.text
+    for question, answer in zip(questions, answers, strict=True):
+        assert (answer.text == inns.answer(question).text) == bool(answer.fallback)
