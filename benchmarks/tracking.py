@@ -1,4 +1,4 @@
-"""CPU time of tracking, and that it does not grow with the catalogue.
+"""The accuracy of tracking, and its CPU time by the size of the catalogue.
 
 python benchmarks/tracking.py [--dstc11 DIR] [--entities 1000 100000]
 """
@@ -25,8 +25,9 @@ from wordofmouth.models.reading import Reading
 from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.tracking.mentions import MentionFinder
 from wordofmouth.stages.tracking.tracker import LearnedTracker, carried_question
-from wordofmouth.training.tracker import benchmark_cases
+from wordofmouth.training.tracker import benchmark_cases, train_tracker
 
+CONVERSATIONS = Path(__file__).parents[1] / "training-data" / "conversations"
 DIALOGUES = 300
 
 
@@ -120,6 +121,9 @@ def main() -> None:
             seconds, ids = track(case.inquiry, encoder, tracker)
             results.append((seconds, ids == case.entities))
         report("DSTC11 training dialogues", results)
+        with tempfile.TemporaryDirectory() as folder:
+            accuracies = train_tracker(options.dstc11, CONVERSATIONS, encoder, Path(folder))
+        print("\n".join(f"{name}: {accuracy:.1%}" for name, accuracy in accuracies.items()))
     for count in options.entities:
         on_invented(count, encoder, tracker)
 

@@ -47,20 +47,22 @@ class Example:
 def train_tracker(
     dstc11: Path, conversations: Path, encoder: Encoder, out: Path
 ) -> dict[str, float]:
-    """Write tracker.json into the folder `out`, and return cross-validated accuracies."""
+    """Write tracker.json into the folder `out`. Returns accuracies on dialogues not fitted to."""
     benchmark = examples_of(benchmark_cases(dstc11, encoder))
     written = examples_of(written_cases(conversations, "development", encoder), _WRITTEN_WEIGHT)
+    weights = fit(benchmark + written)
     with atomic_text(out / WEIGHTS_FILE) as file:
-        saved = {"version": WEIGHTS_VERSION, "weights": fit(benchmark + written)}
-        json.dump(saved, file, indent=1, sort_keys=True)
-    examples = benchmark + written
-    right = [e.case.is_met_by(f) for e, f in zip(examples, held_out(examples), strict=True)]
+        json.dump({"version": WEIGHTS_VERSION, "weights": weights}, file, indent=1, sort_keys=True)
+
+    outcomes = list(zip(benchmark + written, cross_validated(benchmark + written), strict=True))
+    real = [(example.case, focus) for example, focus in outcomes[: len(benchmark)]]
+    unseen = examples_of(written_cases(conversations, "held-out", encoder))
     groups = {
-        "dstc11": right[: len(benchmark)],
-        "dstc11_several_entities": [
-            met for met, e in zip(right, benchmark, strict=False) if len(e.case.entities) > 1
-        ],
-        "written": right[len(benchmark) :],
+        "dstc11": [case.is_met_by(focus) for case, focus in real],
+        "dstc11_several_entities": [c.is_met_by(f) for c, f in real if len(c.entities) > 1],
+        "dstc11_none_missed": [c.entities <= {e.id for e in f.entities} for c, f in real],
+        "written": [example.case.is_met_by(focus) for example, focus in outcomes[len(benchmark) :]],
+        "written_held_out": [e.case.is_met_by(decide(e.found, weights)) for e in unseen],
     }
     return {name: sum(group) / len(group) for name, group in groups.items() if group}
 
@@ -82,7 +84,7 @@ def examples_of(cases: Iterable[Case], weight: float = 1.0) -> list[Example]:
     return [Example(case, narrow(case.inquiry), weight) for case in cases]
 
 
-def held_out(examples: Sequence[Example]) -> list[Focus]:
+def cross_validated(examples: Sequence[Example]) -> list[Focus]:
     """Each example's focus, by weights fitted without its dialogue."""
     weights = [fit([e for e in examples if e.fold != fold]) for fold in range(_FOLDS)]
     return [decide(example.found, weights[example.fold]) for example in examples]

@@ -63,12 +63,23 @@ class Naming:
         recent = self.history.recent()
 
         def likeness(entity: Entity) -> float:
-            names = (own.joined for own in names_of(entity))
-            same_model = (own for own in names if _digits(own) == _digits(typed))
-            ratio = max((fuzz.ratio(own, typed) for own in same_model), default=0.0)
+            ratios = (
+                max(fuzz.ratio(own.joined, typed), fuzz.ratio(own.text.casefold(), name.casefold()))
+                for own in names_of(entity)
+                if _digits(own.joined) == _digits(typed)
+            )
+            ratio = max(ratios, default=0.0)
             return ratio - (_ALIKE_IF_RECENT if entity in recent else _ALIKE)
 
-        best = max([*recent, *self.inquiry.finder.search(name, 3)], key=likeness, default=None)
+        best = max(
+            [
+                *recent,
+                *self.inquiry.finder.search(name, 3),
+                *self.inquiry.finder.search(name.split()[0], 3),
+            ],
+            key=likeness,
+            default=None,
+        )
         is_variant = not VARIANTS.isdisjoint(name_words(name))
         return (best,) if best and not is_variant and likeness(best) >= 0 else ()
 

@@ -143,7 +143,8 @@ def _sense(words: tuple[str, ...], fits: list[Fit], crowded: bool) -> Sense | No
     leading = any(fit.first == 0 for fit in best)
     strength = max(fit.weight for fit in best) + 0.75 * (bool(whole) + has_core) + 0.5 * leading
     if fewest and len(words) == 1:
-        if rarity(words[0]) < COINED:
+        # "Hilton" is one slip from the end of "Pizza Hut Cherry Hinton".
+        if rarity(words[0]) < COINED or not (leading or has_core or len(words[0]) >= 7):
             return None
         strength -= 0.75 if len(words[0]) > 4 else 2.0
     if not whole and _is_locality(words, best):

@@ -1,5 +1,6 @@
 """Noticing the name of a place or product that the knowledge lacks."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
@@ -27,7 +28,7 @@ from wordofmouth.stages.tracking.context import (
 from wordofmouth.stages.tracking.kinds import FAMILY_WORDS
 from wordofmouth.stages.tracking.words import Words
 
-# Wording earns a phrase points, and the encoder adds or takes away up to its share.
+# Wording earns a phrase points, and the encoder adds up to its share.
 _ENOUGH = 3.0
 _ENCODER_SHARE = 1.5
 _SUSPECTED = 0.5
@@ -67,7 +68,8 @@ class StrangerCheck:
         if self._turn == len(self._inquiry.turns) - 1 and self._suspicion() > _SUSPECTED:
             runs = self._runs(range(len(self._words.stems)), self._could_be_a_name)
             for first, stop in islice(runs, _MOST_RUNS):
-                if self._convinces(self._points(first, stop), first, stop):
+                judged = self._words.is_capitalised(first)
+                if not judged and self._convinces(self._points(first, stop), first, stop):
                     return first, stop
         return None
 
@@ -85,7 +87,8 @@ class StrangerCheck:
     def _convinces(self, points: float, first: int, stop: int) -> bool:
         if points + _ENCODER_SHARE < _ENOUGH:
             return False
-        points += _ENCODER_SHARE * (2 * self._suspicion() - 1)
+        if points < _ENOUGH + _IF_REVIEWED:
+            points += _ENCODER_SHARE * math.sqrt(self._suspicion())
         if points >= _ENOUGH + _IF_REVIEWED:
             return True
         return points >= _ENOUGH and not self._is_reviewed(first, stop)
@@ -193,6 +196,8 @@ class StrangerCheck:
             points += 2.0 if capitals or "." in words.cut(first, stop) else 0.5
         elif any(word in topic_words() for word in own):
             points -= 1.0
+        elif not capitals and words.before(first) == "the" and rarity(own[0]) == COINED:
+            points += 0.5
         if all(rarity(word) <= EVERYDAY for word in own):
             points -= 0.5 if stop - first > 1 else 1.5
         return points
