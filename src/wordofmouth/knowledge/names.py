@@ -34,6 +34,10 @@ class Name:
     content: int
     core: int
 
+    @property
+    def joined_core(self) -> str:
+        return "".join(word for index, word in enumerate(self.words) if self.core >> index & 1)
+
     def opens_at(self, index: int) -> bool:
         """Whether a short form can begin with this word."""
         return index == 0 or bool(self.core >> index & 1)
@@ -68,8 +72,7 @@ def name_keys(entity: Entity) -> set[str]:
     keys = set()
     for name in names_of(entity):
         words = name.words[:_INDEXED_WORDS]
-        core = "".join(word for i, word in enumerate(name.words) if name.core >> i & 1)
-        keys |= {whole_key(name.joined), whole_key(core), word_key(name.joined)}
+        keys |= {whole_key(name.joined), whole_key(name.joined_core), word_key(name.joined)}
         keys |= {word_key(first + second) for first, second in pairwise(words)}
         keys |= {word_key("".join(stems(chunk))) for chunk in name.text.split()[:_INDEXED_WORDS]}
         keys |= {head_key(words[0][:length]) for length in (1, 2)}

@@ -77,8 +77,12 @@ def in_context(sense: Sense, words: Words, first: int, stop: int) -> float:
     is_subject = governor in _BEFORE_A_SUBJECT or typed or (sense.has_core and not single)
     if not (capitals or sense.whole or is_subject or _has_a_coined_word(words, first, stop)):
         strength = min(strength, FAINT)
+    if not sense.plain and sense.leading and definite and governor in ("at", "about", "than"):
+        strength += 0.5
     if sense.plain and not capitals:
-        if single and not (definite or acts or typed or before in _BEFORE_A_NAME):
+        if (single or sense.respaced) and not (
+            definite or acts or typed or before in _BEFORE_A_NAME
+        ):
             return 0.0
         if not sense.whole and not (sense.leading and (definite or before in _BEFORE_A_NAME)):
             return min(strength, FAINT)
@@ -128,6 +132,12 @@ def _crosses_clauses(sense: Sense, words: Words, first: int, stop: int) -> bool:
 def _is_part_of_another_name(sense: Sense, words: Words, first: int, stop: int) -> bool:
     """As "Golden" is of "Golden Dragon", "Acorn" of "Acorn Road" and "Pixel 8" of "Pixel 8 Pro"."""
     after, last = words.after(stop), words.stems[stop - 1]
+    if (
+        words.gaps[stop] == "-"
+        and not sense.whole
+        and any(map(_is_model, words.stems[stop : stop + 1]))
+    ):
+        return True
     if after in VARIANTS and (last[-1].isdigit() or words.is_capitalised(stop)):
         return True
     if after[:1].isdigit() and words.written[stop][0].isdigit() and not last[-1].isdigit():

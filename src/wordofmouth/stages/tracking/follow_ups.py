@@ -24,6 +24,7 @@ _FILLER = _AGAIN | stem_set("""
     in is it its just mind never next no nope not now of on one or please rather than thanks that
     the then there thing this to true was what whats with you
 """)
+_FILLER |= stem_set("base basic new newer normal older plain regular standard")
 _SAYS_LITTLE = _INTERJECTIONS | _FILLER | POINTING_WORDS
 _LEAD_INS = _INTERJECTIONS | stem_set("about also and how i no not now or same the what")
 _VERBS = stem_set("are can could do does has have hows is was whats will would")

@@ -65,6 +65,6 @@ def _fit(wanted: list[str], entity: Entity, said: str) -> int:
     heard = {word[:_SHARED_BEGINNING] for word in stems(said)}
     kinds = kind_words(entity)
     return sum(
-        2 if word in named else word in kinds or word[:_SHARED_BEGINNING] in heard
+        3 if word in named else (word in kinds) + (word[:_SHARED_BEGINNING] in heard)
         for word in wanted
     )

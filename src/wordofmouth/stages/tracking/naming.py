@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from wordofmouth.knowledge.lexicon import VARIANTS, stems
+from wordofmouth.knowledge.lexicon import TYPE_WORDS, VARIANTS, stems
 from wordofmouth.knowledge.names import name_words, names_of
 from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.stages.inquiry import Inquiry
@@ -41,7 +41,7 @@ class Naming:
                 if mention.faint and not known and not self._is_believable(mention, mentions):
                     continue
                 entities = self._narrowed(mention, known)
-            masked = not mention.faint or " " in self.text[mention.start : mention.end]
+            masked = not mention.faint or self._ends_in_a_type_word(mention)
             unsure = len(entities) > 1 or (mention.crowded and not known)
             references.append(Reference(mention.start, mention.end, entities, unsure, True, masked))
         return references
@@ -63,12 +63,12 @@ class Naming:
         recent = self.history.recent()
 
         def likeness(entity: Entity) -> float:
-            ratios = (
-                max(fuzz.ratio(own.joined, typed), fuzz.ratio(own.text.casefold(), name.casefold()))
-                for own in names_of(entity)
-                if _digits(own.joined) == _digits(typed)
-            )
-            ratio = max(ratios, default=0.0)
+            names = [own for own in names_of(entity) if _digits(own.joined) == _digits(typed)]
+            if " " in name and any(own.joined_core == typed for own in names):
+                return 100.0
+            pairs = [(own.joined, typed) for own in names]
+            pairs += [(own.text.casefold(), name.casefold()) for own in names]
+            ratio = max((fuzz.ratio(*pair) for pair in pairs), default=0.0)
             return ratio - (_ALIKE_IF_RECENT if entity in recent else _ALIKE)
 
         best = max(
@@ -123,6 +123,9 @@ class Naming:
         if self._is_variant(mention):
             return bool(self._closest_to_focus(mention.entities))
         return not firm and not self.history.steps and self.inquiry.store.entity_count() > 1
+
+    def _ends_in_a_type_word(self, mention: Mention) -> bool:
+        return stems(self.text[mention.start : mention.end])[-1] in TYPE_WORDS
 
     def _is_variant(self, mention: Mention) -> bool:
         """As "the Pro" is, after another model of the same line."""

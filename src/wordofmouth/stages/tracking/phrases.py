@@ -25,7 +25,8 @@ _CAPACITY = 50_000  # Phrases and their entities, at about a kilobyte each.
 class Sense:
     """The entities that a phrase names best, and how much it sounds like a name out of context.
 
-    `plain` marks a phrase of everyday words. `spellings` are the names as the data has them.
+    `plain` marks a phrase of everyday words, and `respaced` one with more words than the name.
+    `spellings` are the names as the data has them.
     """
 
     entities: tuple[Entity, ...]
@@ -36,6 +37,7 @@ class Sense:
     plain: bool
     spellings: tuple[str, ...]
     crowded: bool
+    respaced: bool
 
 
 @dataclass(eq=False)
@@ -152,9 +154,18 @@ def _sense(words: tuple[str, ...], fits: list[Fit], crowded: bool) -> Sense | No
     is_model = len(words) > 1 and words[0].isdigit() and words[1] in VARIANTS
     strength += is_model
     plain = not fewest and not is_model and all(rarity(word) <= EVERYDAY for word in words)
+    respaced = all(fit.covered.bit_count() < len(words) for fit in best)
     spellings = tuple(dict.fromkeys(fit.name.text for fit in best))
     return Sense(
-        entities, strength, bool(whole), has_core, leading, plain, spellings, crowded and not whole
+        entities,
+        strength,
+        bool(whole),
+        has_core,
+        leading,
+        plain,
+        spellings,
+        crowded and not whole,
+        respaced,
     )
 
 

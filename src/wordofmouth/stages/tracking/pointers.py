@@ -38,7 +38,7 @@ _ADJECTIVES = stem_set("""
     big busy cheap clean comfortable expensive fast friendly heavy loud nice noisy quiet reliable
 """)
 _COPULAS = word_set("is are was were")
-_PREVIOUS = word_set("previous earlier original")
+_PREVIOUS = stem_set("previous earlier original")
 _QUALIFIERS = stem_set("at by from in near on that which with")
 _TOGETHER = word_set("both either neither")
 _BEFORE_BOTH = word_set("about are at can compare do does for in is of them they will would")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from wordofmouth.knowledge.lexicon import (
     COINED,
@@ -43,6 +43,13 @@ _NOT_OPENERS = FUNCTION_WORDS | _ABOUT_IT | _COMPARING
 _HERE = stem_set("it its they their there here")
 _TYPES = FAMILY_WORDS | TYPE_WORDS - stem_set("guest group net room suite")
 _LINKS = stem_set("and of the de du")
+_TOPIC_NOUNS = stem_set("""
+    ale app beef beer bread breakfast burger cake chicken chip chop cocktail coffee crab curry driver
+    duck dumpling eggs feature fish fries function lamb lobster menu mode noodle oyster pancake
+    pasta pie pizza pork port prawn pudding rib rice roast roll salad salmon sandwich sauce setting
+    shrimp soup steak stew tart tea tuna waffle wine wing
+""")
+_SERVES_THE_FOCUS = {(to, it) for to in ("on", "with", "in") for it in ("it", "them", "their")}
 _TIMES = stem_set("am pm night noon midnight all least times")
 
 
@@ -187,9 +194,12 @@ class StrangerCheck:
         )
         if is_town:
             return 0.0
+        frame = self._frame_points(first, stop)
+        if frame < _ENOUGH and not typed and self._is_dish_or_feature(own, stop):
+            return 0.0
         if not capitals and all(rarity(word) == COINED and is_misspelt_word(word) for word in own):
             return 0.0
-        points = self._frame_points(first, stop) + capitals
+        points = frame + capitals
         if any(map(self._is_another_model, range(first, stop))):
             points += 2.5
         elif typed:
@@ -199,8 +209,14 @@ class StrangerCheck:
         elif not capitals and words.before(first) == "the" and rarity(own[0]) == COINED:
             points += 0.5
         if all(rarity(word) <= EVERYDAY for word in own):
-            points -= 0.5 if stop - first > 1 else 1.5
+            is_venue = capitals and words.stems[max(first - 2, 0) : first] == ["in", "the"]
+            points -= 1.5 if stop - first == 1 else 0.0 if is_venue else 0.5
         return points
+
+    def _is_dish_or_feature(self, own: list[str], stop: int) -> bool:
+        """As "Peking Duck" is, and "Transparency" in "the Transparency mode"."""
+        modifies = self._words.after(stop) in _TOPIC_NOUNS and rarity(own[-1]) < COINED
+        return modifies or own[-1] in _TOPIC_NOUNS
 
     def _frame_points(self, first: int, stop: int) -> float:
         """Whether the words on either side make it the thing asked about, or part of the topic."""
@@ -221,6 +237,8 @@ class StrangerCheck:
         if governor == "at":
             return 3.0
         if asks_about_something_else(words, at) or after in _HERE:
+            return 0.0
+        if any(pair in _SERVES_THE_FOCUS for pair in pairwise(words.stems[stop : stop + 5])):
             return 0.0
         owns = words.written[stop - 1].endswith(("'s", "’s"))
         if governor in _ABOUT_IT or (governor == "does" and after in OWNER_VERBS) or owns:

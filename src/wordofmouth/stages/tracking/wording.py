@@ -65,7 +65,8 @@ _SENTENCE_END = _pattern(
 )
 _ASKING = _pattern(r"""
     \? | ^\W*(?:(?:and|but|so|also|ok|okay)\W+)?
-      (?:is|are|was|does|do|did|can|could|would|will|has|have|how|what|which|any|tell|compare)\b
+      (?:is|are|was|does|do|did|can|could|would|will|has|have|any|tell|compare
+        |hows?|whats?|which|where)\b
     | \b(?:know|wonder\w*|curious|tell\ me|check|find\ out)\b
 """)
 _SET_AGAINST = _pattern(r"""
@@ -74,7 +75,7 @@ _SET_AGAINST = _pattern(r"""
     \ (?:(?:at|in|on|those\ at|that\ of)\ )?(?:the\ )?$
 """)
 _AGAINST_FOCUS = _pattern(r"""
-    \b(?: (?:than|to|with|as|or|versus|vs\.?)\ (?:it|this|that)\b(?:\ one|\ place)?\W*$
+    \b(?: (?:than|to|with|as|or|versus|vs\.?)\ (?:it|this|that|them|theirs?|those|these)\b\ ?\w*\W*$
         | compares?\b | comparison\b | stacks?\ up\b )
 """)
 _BULLET = _pattern(r"(?:(?:^|\s)\d\d?[.)]|(?:^|\n)\s*[-*•])\s+\**(?:the\s)?$")
