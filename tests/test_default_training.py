@@ -37,7 +37,7 @@ def test_the_recipe_writes_a_bundle_that_answers(wom, shared_data, example, tmp_
     monkeypatch.chdir(ROOT)
     cut_down(shared_data, tmp_path / "data")
     recipe = (ROOT / "recipes" / "default.toml").read_text()
-    recipe = re.sub(r"\nsteps = \d+\nfinal_steps = \d+", "\nsteps = 3\nfinal_steps = 1", recipe)
+    recipe = re.sub(r"\nsteps = \d+", "\nsteps = 2", recipe)
     (tmp_path / "recipe.toml").write_text(recipe)
     bundle = tmp_path / "bundle"
 

@@ -21,7 +21,7 @@ from wordofmouth.training.default.corpus import (
     Turns,
     phrase_pattern,
 )
-from wordofmouth.training.default.settings import Draw, Settings
+from wordofmouth.training.default.settings import Draw, Phase, Settings
 
 MAX_TOKENS = 72
 _LEAD_INS = ("Thanks.", "Great!", "Yes.", "Ok,", "Not yet,", "Before I decide,", "Hmm.", "Also,")
@@ -85,16 +85,17 @@ class Batches(torch.utils.data.Dataset):
 
     def __getitem__(self, step: int) -> Batch:
         rng = random.Random(f"{self.settings.seed}/{step}")
+        phase = self.settings.phase(step)
         drawn = [
             (pool, *_draw(pool, draw, rng))
-            for source, draw in self.settings.draws.items()
+            for source, draw in phase.draws.items()
             for pool in rng.choices(
                 self.corpus.pools[source], cum_weights=self.shares[source], k=draw.pools
             )
         ]
         asks = [(pool, ask) for pool, _, chosen in drawn for ask in chosen]
         snippets = [(pool, row) for pool, rows, _ in drawn for row in rows]
-        questions = [self._ask(pool, ask, rng) for pool, ask in asks] + self._turns(rng)
+        questions = [self._ask(pool, ask, rng) for pool, ask in asks] + self._turns(phase, rng)
         texts = [question.text for question in questions]
         texts += [_roughen(pool.texts[row], rng) for pool, row in snippets]
         relevance, presumed_unrelated, polarity = _targets(drawn, len(asks), len(snippets))
@@ -131,10 +132,10 @@ class Batches(torch.utils.data.Dataset):
         turns = Turns(ask.questions, INTENTS, names_known=True, several=False)
         return self._worded(turns, pool.kinds, rng)
 
-    def _turns(self, rng: random.Random) -> list[_Question]:
+    def _turns(self, phase: Phase, rng: random.Random) -> list[_Question]:
         return [
             self._worded(self.corpus.turns[source], ["place", "one"], rng)
-            for source, count in self.settings.turns.items()
+            for source, count in phase.turns.items()
             for _ in range(count)
         ]
 

@@ -18,6 +18,7 @@ from wordofmouth.training.default.written import Line, TopicFile, read_topic_fil
 
 _SAME_TOPIC_OVERLAP = 0.4
 _MODEL_LABEL_WEIGHT = 0.5
+_DISH_QUESTIONS = ("Is the %s good at {}?", "How is the %s?", "is their %s any good")
 
 
 @dataclass
@@ -114,6 +115,7 @@ def benchmark_pools(
     for gold in golds:
         if len(gold.questions) > 1 or gold.on_dish:
             real[shelves[gold.entity].entity.kind, gold.topic].update(gold.questions)
+    real["restaurant", "food"].update(q % dish for q in _DISH_QUESTIONS for dish in dishes[::4])
     pools = []
     for entity, shelf in shelves.items():
         own = [gold for gold in golds if gold.entity == entity and gold.topic and gold.questions]
@@ -160,7 +162,7 @@ def _topic_asks(
         if on_dishes := [question for question in asked if names_dish(question)]:
             unnamed = {row: sign for row, sign in signs.items() if row not in naming_dishes}
             unrelated = set(range(len(shelf.snippets))) - signs.keys() - naming_dishes
-            yield Ask(on_dishes, unnamed, topic, unrelated, weight=_MODEL_LABEL_WEIGHT)
+            yield Ask(on_dishes, unnamed, topic, unrelated)
         if topic in main_sets:
             signs = {row: signs.get(row, "") for row in main_sets[topic].rows}
             yield Ask(general + written, signs, topic)

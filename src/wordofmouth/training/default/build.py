@@ -98,7 +98,7 @@ def _train_encoder(recipe: Recipe, checkpoint: Path, folder: Path, final: bool) 
     tokenizer.no_padding()
     tokenizer.no_truncation()
     network = Network(backbone, backbone.config.hidden_size)
-    until = settings.steps if final else settings.steps - settings.final_steps
+    until = settings.first.steps + final * settings.final.steps
     with tqdm(desc=f"Training on {' and '.join(splits)}", total=until, mininterval=5) as bar:
         for step in fit(network, tokenizer, corpus, settings, checkpoint, until):
             bar.update(step - bar.n)

@@ -19,7 +19,7 @@ from wordofmouth.stages.select import Cuts, scoped_logits
 from wordofmouth.stages.tracking.mentions import MentionFinder, mask_names
 
 # The most turns with evidence that the floor may turn away.
-_MISSED_SHARE = 0.02
+_MISSED_SHARE = 0.01
 
 
 @dataclass(frozen=True)

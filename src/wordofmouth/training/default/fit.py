@@ -54,9 +54,7 @@ def fit(
         ],
         fused=True,
     )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / (0.05 * settings.steps), 1 - step / settings.steps)
-    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: settings.rate(step))
     parts: list[Any] = [network, averaged, optimizer, schedule]
     if checkpoint.exists():
         for part, state in zip(parts, torch.load(checkpoint, map_location=device), strict=True):
@@ -68,8 +66,8 @@ def fit(
     )
     network.train()
     for step, batch in zip(steps, batches, strict=True):
-        torch.manual_seed(settings.seed * settings.steps + step)
-        loss = _loss(network, batch.to(device), settings)
+        torch.manual_seed((settings.seed << 32) + step)
+        loss = _loss(network, batch.to(device), settings.phase(step).polarity_weight)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
@@ -105,7 +103,7 @@ def encode(
     return joined, torch.cat(features)[order], torch.cat(tags)[order]
 
 
-def _loss(network: Network, batch: Batch, settings: Settings) -> Tensor:
+def _loss(network: Network, batch: Batch, polarity_weight: float) -> Tensor:
     height, width = batch.relevance.shape
     readings, all_features, tags = encode(network, batch.chunks, batch.order)
     asks, features = Readings(*(part[:height] for part in readings)), all_features[-width:]
@@ -127,7 +125,7 @@ def _loss(network: Network, batch: Batch, settings: Settings) -> Tensor:
     serious = _binary(features[:, SERIOUS], batch.serious, ~batch.serious.isnan())
     return (
         0.5 * relevance
-        + settings.polarity_weight * polarity
+        + polarity_weight * polarity
         + intent
         + (stranger + several + dish) / questions
         + 2 * serious / width
