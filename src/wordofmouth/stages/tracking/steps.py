@@ -1,5 +1,6 @@
 """What each turn did to the conversation's focus, and what a pointer picks out of that."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -9,6 +10,8 @@ from wordofmouth.stages.tracking.kinds import best_described, kind_words, same_k
 from wordofmouth.stages.tracking.pointers import MIDDLE, Pointer
 
 Entities = tuple[Entity, ...]
+
+_PLURAL_VERB = re.compile(r",? (?:which )?(?:are|both|all)\b")
 
 
 def distinct(entities: Iterable[Entity]) -> Entities:
@@ -189,8 +192,11 @@ def said_of_each(step: Step) -> dict[Entity, str]:
             for marks in ((". ", "? ", "! ", "\n", ";"), (",", " and ", " or ", " but ", " while "))
         )
         cuts.append(one.end + next((at for at in breaks if at >= 0), 0))
+    # What follows "A, B and C are ..." is said of them all, and sets none apart.
+    shared = references and _PLURAL_VERB.match(text, references[-1].end)
+    cuts.append(references[-1].end if shared else len(text))
     said: dict[Entity, str] = {}
-    for reference, start, end in zip(references, cuts, [*cuts[1:], len(text)], strict=False):
+    for reference, (start, end) in zip(references, pairwise(cuts), strict=False):
         for entity in reference.entities:
             said[entity] = said.get(entity, "") + text[start:end]
     return said

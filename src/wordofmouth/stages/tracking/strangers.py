@@ -44,8 +44,8 @@ _HERE = stem_set("it its they their there here")
 _TYPES = FAMILY_WORDS | TYPE_WORDS - stem_set("guest group net room suite")
 _LINKS = stem_set("and of the de du")
 _TOPIC_NOUNS = stem_set("""
-    ale app beef beer bread breakfast burger cake chicken chip chop cocktail coffee crab curry driver
-    duck dumpling eggs feature fish fries function lamb lobster menu mode noodle oyster pancake
+    ale app beef beer bread breakfast burger cake chicken chip chop cocktail coffee crab curry
+    driver duck dumpling eggs feature fish fries lamb lobster menu mode noodle oyster pancake
     pasta pie pizza pork port prawn pudding rib rice roast roll salad salmon sandwich sauce setting
     shrimp soup steak stew tart tea tuna waffle wine wing
 """)
