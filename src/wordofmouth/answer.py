@@ -1,6 +1,6 @@
 """What a caller gets back: a status, a text, counts and evidence."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
 Status = Literal["answered", "no_evidence", "clarify", "not_needed"]
@@ -81,9 +81,15 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values. Fields that do not apply are left out."""
-        plain = asdict(self, dict_factory=json_object)
+        plain = plain_json(self)
         return {k: v for k, v in plain.items() if v != [] or k in ("entities", "evidence")}
 
 
-def json_object(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {k: list(v) if isinstance(v, tuple) else v for k, v in fields if v is not None}
+def plain_json(value: Any) -> Any:
+    """Records as objects without their None fields, and tuples as lists."""
+    if isinstance(value, str | int | float):
+        return value
+    if isinstance(value, tuple):
+        return [plain_json(item) for item in value]
+    names = value.__dataclass_fields__
+    return {name: plain_json(part) for name in names if (part := getattr(value, name)) is not None}

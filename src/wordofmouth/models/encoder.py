@@ -1,6 +1,7 @@
 """The int8 encoder on ONNX Runtime: one pass for a question, one for each snippet."""
 
 import os
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
@@ -11,7 +12,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
@@ -53,11 +54,7 @@ class Encoder:
         kept = ids[:1] + ids[1:][1 - MAX_TOKENS :]
         outputs: list[Any] = [x if x.ndim else float(x) for x in self._run(READING_OUTPUTS, kept)]
         tagged = np.flatnonzero(outputs.pop()[1:-1] > 0) + 1 + len(ids) - len(kept)
-        spans = {tokens.word_to_chars(tokens.token_to_word(token)) for token in tagged.tolist()}
-        words = (question[start:end] for start, end in sorted(spans))
-        return replace(
-            Reading(*outputs), dish=tuple(w for w in words if w.isalpha() and len(w) > 2)
-        )
+        return replace(Reading(*outputs), dish=_words_at(question, tokens, tagged.tolist()))
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float16]:
         """A row of `width` features for each review sentence or FAQ."""
@@ -74,3 +71,12 @@ class Encoder:
 
     def _run(self, outputs: list[str], ids: list[int]) -> list[NDArray[np.float32]]:
         return self._session.run(outputs, {"ids": np.array([ids], np.int64)})
+
+
+def _words_at(text: str, tokens: Encoding, places: list[int]) -> tuple[str, ...]:
+    """The whole words, of three letters or more, that these tokens begin or continue."""
+    if not places:
+        return ()
+    starts = [tokens.offsets[place][0] for place in places]
+    words = re.finditer(r"[^\W\d_]{3,}", text)
+    return tuple(w[0] for w in words if any(w.start() <= start < w.end() for start in starts))

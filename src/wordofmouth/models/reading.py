@@ -1,7 +1,7 @@
 """The layout of the encoder's outputs, and the arithmetic that compares them."""
 
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +18,14 @@ TRAITS = 6
 SALIENCE, CARRY, SERIOUS, LEANING = -6, -5, -4, slice(-3, None)
 
 Floats = NDArray[np.float32]
+Rows = TypeVar("Rows", bound=Any)  # An array at run time, a tensor in training.
 
 
 def sigmoid(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
-def topic_vectors(features: Floats) -> Floats:
+def topic_vectors(features: Rows) -> Rows:
     """The unit vectors that say what snippets are about."""
     return features[..., : (features.shape[-1] - TRAITS) // 2]
 

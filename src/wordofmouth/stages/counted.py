@@ -120,13 +120,11 @@ def _counts(tally: Tally) -> str:
 
 
 def _quotes(tally: Tally, evidence: Sequence[Evidence], question: str) -> list[str]:
-    """The larger side first. A serious report is always quoted, and stands for its side."""
+    """A serious report is always quoted, and stands for its side."""
     serious = serious_report(evidence, question)
     sides = ["positive"] if serious else ["positive", "negative"]
-    if tally.negative > tally.positive:
-        sides.reverse()
     firsts = {item.polarity: item for item in reversed(evidence) if item.polarity}
-    chosen = [firsts[side] for side in sides if side in firsts]
+    chosen = [item for item in evidence if item.polarity in sides and item is firsts[item.polarity]]
     sentences = []
     if chosen or not serious:
         first, *rest = chosen or [firsts["neutral"]]

@@ -9,6 +9,7 @@ import numpy as np
 from wordofmouth.answer import Evidence, Tally, Topic
 from wordofmouth.knowledge.shelf import Shelf, Snippet
 from wordofmouth.models.reading import NAME_MASK, POLARITIES, SERIOUS, Floats, Reading
+from wordofmouth.stages.detect import intent_of
 from wordofmouth.stages.protocols import Query, Selection
 
 # What the column that a reviewer wrote in adds to the logits of positive, negative and neutral.
@@ -18,7 +19,7 @@ _QUOTABLE_CHARACTERS = 120
 
 
 def judge(query: Query, selections: Sequence[Selection]) -> Topic:
-    """Evidence starts with the best quote for each entity and side; the rest follows by score."""
+    """Evidence starts with each entity's best quotes, larger side first. The rest is by score."""
     reading = query.inquiry.read(query.question)
     found = [
         _weigh(reading, shelf, selection)
@@ -110,7 +111,20 @@ def _weigh(reading: Reading, shelf: Shelf, selection: Selection) -> tuple[list[d
     leads: dict[tuple[object, ...], int] = {}
     for index in np.argsort(-_quotability(snippets, scores, logits), kind="stable").tolist():
         leads.setdefault((items[index]["polarity"], items[index]["serious"]), index)
-    quoted = list(leads.values())
+    sides = Counter(side for side, _ in {(item["polarity"], item["doc_id"]) for item in items})
+    opinions = (
+        ["negative", "positive"]
+        if sides["negative"] > sides["positive"]
+        else ["positive", "negative"]
+    )
+    order = (
+        [*opinions, "neutral", None]
+        if intent_of(reading) == "opinion"
+        else [None, *opinions, "neutral"]
+    )
+    quoted = sorted(
+        leads.values(), key=lambda i: (items[i]["serious"], order.index(items[i]["polarity"]))
+    )
     return [items[i] for i in quoted], [item for i, item in enumerate(items) if i not in quoted]
 
 

@@ -1,11 +1,11 @@
 """Finds the topics of an entity's reviews in their own words, and counts the opinions on each."""
 
 import re
-from collections import defaultdict
-from dataclasses import asdict, dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 from typing import Any
 
-from wordofmouth.answer import Evidence, Tally, json_object
+from wordofmouth.answer import Evidence, Tally, plain_json
 from wordofmouth.knowledge.shelf import Entity, Shelf
 from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.judge import judge
@@ -19,7 +19,7 @@ _COPULA = r"(?:is|was|are|were|isn't|wasn't|aren't|weren't)\b"
 _JUDGED = re.compile(
     rf"\b(?:the|our|my|their|its) ({_WORD}(?: {_WORD})?) {_COPULA}"
     rf"|\b({_WORD}) {_COPULA}"
-    rf"|\b(?:the|good|great|poor|bad|excellent|terrible) ({_WORD})"
+    rf"|\b(?:the|good|great|nice|lovely|friendly|helpful|excellent|poor|bad|terrible) ({_WORD})"
     r"(?=\s*(?:[,.;!]|$)| (?:and|but|for|in|at|to|with)\b)"
 )
 _NOT_TOPICS = re.compile(
@@ -51,7 +51,7 @@ class Summary:
     topics: tuple[SummaryTopic, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self, dict_factory=json_object)
+        return plain_json(self)
 
 
 def summarise(inquiry: Inquiry, entity: Entity, selector: Selector, limit: int) -> Summary:
@@ -74,17 +74,23 @@ def summarise(inquiry: Inquiry, entity: Entity, selector: Selector, limit: int) 
 def _common_phrases(shelf: Shelf) -> list[str]:
     own_words = {*re.findall(_WORD, shelf.entity.name.lower()), shelf.entity.kind}
     reviews: dict[str, set[str]] = defaultdict(set)
+    judged: Counter[str] = Counter()
     for snippet in shelf.snippets:
         if snippet.kind == "review":
-            for match in _JUDGED.finditer(snippet.text.lower()):
-                reviews[match[match.lastindex or 0]].add(snippet.doc_id)
+            text = snippet.text.lower()
+            found = [match[match.lastindex or 0] for match in _JUDGED.finditer(text)]
+            judged.update(found)
+            for phrase in (*found, *re.findall(_WORD, text)):
+                reviews[phrase].add(snippet.doc_id)
     phrases = [
         phrase
-        for phrase in reviews
+        for phrase in judged
         if not own_words.issuperset(words := phrase.split())
         and not any(map(_NOT_TOPICS.fullmatch, words))
     ]
-    return sorted(phrases, key=lambda phrase: (-len(reviews[phrase]), len(phrase)))[:_TRIED_PHRASES]
+    return sorted(phrases, key=lambda phrase: -judged[phrase] * len(reviews[phrase]))[
+        :_TRIED_PHRASES
+    ]
 
 
 def _summary_topic(

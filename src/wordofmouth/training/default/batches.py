@@ -159,7 +159,7 @@ class Batches(torch.utils.data.Dataset):
 
 
 def _draw(pool: Pool, draw: Draw, rng: random.Random) -> tuple[list[int], list[Ask]]:
-    """Rows in short runs, so that sentences keep their neighbours; weighty asks that they meet first."""
+    """Rows in runs, so that sentences keep their neighbours, and the asks that teach most."""
     rows: set[int] = set(range(len(pool.texts))) if len(pool.texts) <= draw.snippets else set()
     while len(rows) < min(draw.snippets, len(pool.texts)):
         start = rng.randrange(len(pool.texts))
