@@ -6,7 +6,7 @@ import pytest
 
 from wordofmouth.evaluation.formats import read_labels
 
-MARKUP = "<script>alert(1)</script> \x1b[31m [bold]quiet"
+MARKUP = "<script>alert(1)</script> \x1b[31m [bold]quiet \ud83d"
 
 
 def sentences(path):
@@ -67,7 +67,8 @@ def test_bad_requests_are_refused(wom, write, turn, refused, tmp_path):
     refused(wom("ensemble", "consensus", a, "--similarity", "wer=nan", "-o", out), "not a weight")
     refused(wom("ensemble", "consensus", a, write("b.json", []), "-o", out), "has 0")
     refused(wom("ensemble", "apply", a, a, "-o", out), "not a rule")
-    damaged = write("rule.json", {"format_version": 1, "stage": "select", "rule": {"cut": 1}})
+    header = {"format_version": 1, "stage": "select", "experts": ["a.json"]}
+    damaged = write("rule.json", header | {"rule": {"cut": 1}})
     refused(wom("ensemble", "apply", damaged, a, "-o", out), "damaged")
     logits = write("c.json", [turn(1, probability=3.2)])
     refused(wom("ensemble", "fit", a, logits, "-o", out), "not a probability")

@@ -100,14 +100,16 @@ def apply(rule: Path, files: Sequence[Path], output: Path) -> None:
     from wordofmouth.evaluation.saved import read_saved, write_saved
 
     _refuse_overwriting(output, rule, *files)
-    match read_json(rule):
-        case {"format_version": 1, "stage": "detect" | "track" | "select"} as saved:
+    match saved := read_json(rule):
+        case {"stage": "detect" | "track" | "select", "experts": [*_]} if (
+            saved.get("format_version") == RULE_FORMAT
+        ):
             fitted = Rule.from_json(saved.get("rule"), len(files))
         case _:
             raise WomError(f"{rule} is not a rule of this release. Run `wom ensemble fit`.")
-    names = [path.name for path in files]
-    if names != saved.get("experts") and sorted(names) == sorted(saved.get("experts", ())):
-        raise WomError(f"The files are in another order. Give {', '.join(saved['experts'])}.")
+    given, expected = [path.name for path in files], list(map(str, saved["experts"]))
+    if given != expected and sorted(given) == sorted(expected):
+        raise WomError(f"The files are in another order. Give {', '.join(expected)}.")
     write_saved(output, combine(read_saved(files), saved["stage"], fitted))
 
 

@@ -84,6 +84,8 @@ class Label:
         knowledge, response = row.get("knowledge", []), row.get("response")
         if not isinstance(knowledge, list) or not isinstance(response, str | None):
             raise WomError('It has the wrong types. Make "knowledge" a list and "response" text.')
+        # JSON can carry half of an emoji, which no page or terminal takes.
+        response = response and response.encode(errors="replace").decode()
         return cls(True, tuple(dict.fromkeys(map(Reference.from_json, knowledge))), response)
 
     def to_json(self) -> dict[str, Any]:

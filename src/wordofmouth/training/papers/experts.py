@@ -21,7 +21,7 @@ from wordofmouth.training.papers.loop import CHECKPOINT, Run
 from wordofmouth.training.papers.noise import Versions, back_translate, training_texts
 from wordofmouth.training.papers.settings import ExpertSettings, Noise, Recipe
 from wordofmouth.training.papers.unseen import synthesise
-from wordofmouth.training.papers.workspace import digest
+from wordofmouth.training.papers.workspace import digest, model_stamp
 
 RECORD = "training.json"
 _MASKED_TEXT_TOKENS = 512
@@ -94,6 +94,7 @@ class School:
 
     def _folder(self, kind: str, settings: dict[str, Any]) -> Path:
         inputs = [settings, self._corpus.fingerprint, self._recipe.bf16]
+        inputs += model_stamp(settings["model"])
         if settings.get("denoise"):
             inputs.append(self._noise.model_dump(exclude_defaults=True, exclude={"wordnet"}))
         return self._recipe.workspace / f"{kind}-{digest(inputs)}" / "model"

@@ -11,7 +11,7 @@ from wordofmouth.models.torch_runtime import Generator, Spec, on_best_device
 from wordofmouth.training.papers.corpus import Corpus, Example
 from wordofmouth.training.papers.settings import Noise, Translator
 from wordofmouth.training.papers.synonyms import Thesaurus
-from wordofmouth.training.papers.workspace import digest, remembered
+from wordofmouth.training.papers.workspace import digest, model_stamp, remembered
 
 _TEXTS_A_PASS = 48
 _MAX_TOKENS = 256
@@ -58,8 +58,9 @@ def back_translate(corpus: Corpus, noise: Noise, workspace: Path, bf16: bool) ->
         return on_best_device(Generator(model, Spec("generator", 1, _MAX_TOKENS, bf16)))
 
     def translate(texts: list[str], translator: Translator, title: str) -> list[str]:
+        key = digest(translator.model, model_stamp(translator.model))
         return remembered(
-            workspace / f"translations-{digest(translator.model)}.sqlite",
+            workspace / f"translations-{key}.sqlite",
             title,
             [translator.prompt + text for text in texts],
             lambda prompts: [best for [best] in load(translator.model).n_best(prompts, 1)],

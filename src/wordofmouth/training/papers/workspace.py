@@ -17,6 +17,11 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:24]
 
 
+def model_stamp(model: str) -> list[tuple[str, int]]:
+    """Changes when the files of a model in a folder do. Empty for a model on the hub."""
+    return [(path.name, path.stat().st_mtime_ns) for path in sorted(Path(model).glob("*"))]
+
+
 def remembered(
     path: Path,
     title: str,
