@@ -24,9 +24,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/base: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --no-compile --editable .
+	$(BIN)/pip install --quiet --editable .
 	touch $@
 
 .venv/dev: pyproject.toml requirements-dev.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --no-compile --requirement requirements-dev.txt --editable .
+	$(BIN)/pip install --quiet --requirement requirements-dev.txt --editable .
 	touch $@ .venv/base

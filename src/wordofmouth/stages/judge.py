@@ -16,6 +16,7 @@ from wordofmouth.stages.protocols import Query, Selection
 _SIDES = {None: 0, "liked": 1, "disliked": 2}
 _SIDE_LOGITS = np.array([[0, 0, 0], [5, 0, 0], [0, 5, 0]], np.float32)
 _QUOTABLE_CHARACTERS = 120
+_SERIOUS_LOGIT = 1.5
 
 
 def judge(query: Query, selections: Sequence[Selection]) -> Topic:
@@ -91,7 +92,7 @@ def _weigh(reading: Reading, shelf: Shelf, selection: Selection) -> tuple[list[d
     features, scores = shelf.features[rows], selection.scores[rows]
     logits = reading.polarity_logits(features) + _SIDE_LOGITS[[_SIDES[s.side] for s in snippets]]
     polarities = logits.argmax(1)
-    serious = (features[:, SERIOUS] > 0) & (polarities == POLARITIES.index("negative"))
+    serious = (features[:, SERIOUS] > _SERIOUS_LOGIT) & (polarities == POLARITIES.index("negative"))
     items = [
         {
             "entity": shelf.entity.id,

@@ -27,7 +27,7 @@ class Cuts:
     sure: float = 0.0
     floor: float = -2.0
     margin: float = 1.0
-    rarity: float = 0.5
+    rarity: float = 1.5
 
     def choose(self, logits: Floats) -> Selection:
         if len(logits) > _USUAL_ROWS:

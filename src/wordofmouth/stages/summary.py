@@ -14,18 +14,19 @@ from wordofmouth.stages.protocols import Query, Selector
 _TRIED_PHRASES = 48
 _SAME_ROWS = 0.6
 _WORD = r"[^\W\d_][\w'-]{1,24}"
+_VERDICTS = "good|great|nice|lovely|friendly|helpful|amazing|excellent|poor|bad|terrible"
 _COPULA = r"(?:is|was|are|were|isn't|wasn't|aren't|weren't)\b"
 # What reviewers pass judgement on is the subject of "is", or a short phrase after "the".
 _JUDGED = re.compile(
     rf"\b(?:the|our|my|their|its) ({_WORD}(?: {_WORD})?) {_COPULA}"
     rf"|\b({_WORD}) {_COPULA}"
-    rf"|\b(?:the|good|great|nice|lovely|friendly|helpful|excellent|poor|bad|terrible) ({_WORD})"
+    rf"|\b(?:the|{_VERDICTS}) ({_WORD})"
     r"(?=\s*(?:[,.;!]|$)| (?:and|but|for|in|at|to|with)\b)"
 )
 _NOT_TOPICS = re.compile(
     r"it|i|we|you|he|she|they|there|here|this|that|these|those|which|what|who|and|but|so|as|or|one"
     r"|all|also|both|really|\w*(?:thing|things|body|one)|place|time|day|way|best|worst|only|same"
-    r"|rest|end|first|next|last|most|part|problem|issue|downside|stay|experience|overall"
+    r"|rest|end|first|next|last|most|part|problem|issue|downside|stay|experience|overall|" + _VERDICTS
 )
 
 
