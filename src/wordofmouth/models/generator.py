@@ -4,7 +4,7 @@ import hashlib
 import logging
 import os
 import shutil
-import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 import ctranslate2
@@ -12,25 +12,23 @@ from filelock import FileLock
 
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
-from wordofmouth.models.generator_text import MAX_REPLY_TOKENS, TOKENIZER, Vocabulary
+from wordofmouth.models.generator_text import TOKENIZER, Vocabulary
 
 ADAPTER, WEIGHTS = "generator.safetensors", "model.safetensors"
 BASE_FILES = ("config.json", TOKENIZER, WEIGHTS)
 BASE_VARIABLE = "WOM_GENERATOR_BASE"
-_TOP_K = 10
+_MAX_SENTENCE_TOKENS = 48
 
 # Raise this when the same adapter would be converted to something else.
 _CONVERSION_VERSION = 1
 
-# CTranslate2 has one seed for the whole process.
-_SEEDED = threading.Lock()
 _log = logging.getLogger("wordofmouth")
 
 
 class Generator:
-    """Every prompt runs alone and from its own seed, so its replies never vary.
+    """A call runs alone, on one thread and with no sampling, so its result never varies.
 
-    It is safe to share between threads, which take turns.
+    It is safe to share between threads, and that is how it uses several cores.
     """
 
     def __init__(self, bundle: Bundle, cache: Path) -> None:
@@ -40,32 +38,31 @@ class Generator:
             _build(bundle, folder)
         try:
             self._vocabulary = Vocabulary(folder)
-            self._translator = ctranslate2.Translator(str(folder), intra_threads=1)
+            self._translator = ctranslate2.Translator(
+                str(folder), inter_threads=min(os.cpu_count() or 1, 8), intra_threads=1
+            )
         except Exception as error:  # The tokenizers library has no narrower class.
             raise WomError(
                 f"The cached generator in {folder} is damaged. Delete it, to have it made again."
             ) from error
 
-    def replies(self, prompt: str, count: int, temperature: float, seed: int) -> list[str]:
-        """`count` samples, in no order."""
-        tokenizer = self._vocabulary.tokenizer
-        tokens = [tokenizer.id_to_token(n) for n in self._vocabulary.ids(prompt)]
-        with _SEEDED:
-            ctranslate2.set_random_seed(seed)
-            [result] = self._translator.translate_batch(
-                [tokens],
-                beam_size=1,
-                num_hypotheses=count,
-                sampling_topk=_TOP_K,
-                sampling_temperature=temperature,
-                max_decoding_length=MAX_REPLY_TOKENS,
-                disable_unk=True,
-                use_vmap=True,
-            )
-        return [
-            self._vocabulary.text([tokenizer.token_to_id(token) for token in tokens])
-            for tokens in result.hypotheses
-        ]
+    def sentences(self, requests: Sequence[tuple[str, str]], beams: int) -> list[list[str]]:
+        """For each prompt and opening, the likeliest whole sentences that begin with it."""
+        tokens = self._vocabulary.tokens
+        results = self._translator.translate_batch(
+            [tokens(prompt) for prompt, _ in requests],
+            [tokens(opening)[:-1] for _, opening in requests],
+            beam_size=beams,
+            num_hypotheses=beams,
+            max_decoding_length=_MAX_SENTENCE_TOKENS,
+            end_token=[".", "</s>"],
+            return_end_token=True,
+            no_repeat_ngram_size=3,
+            disable_unk=True,
+            use_vmap=True,
+        )
+        found = (map(self._vocabulary.text, result.hypotheses) for result in results)
+        return [[text for text in texts if text.endswith(".")] for texts in found]
 
 
 def fetch_base(name: str) -> Path:

@@ -17,6 +17,7 @@ from wordofmouth.models.generator_text import TOKENIZER, Vocabulary
 from wordofmouth.models.reading import Floats
 
 REPLY_TOKENS = "reply_tokens"
+_CONTROL_TOKENS = (0, 1, 2)
 _LEAST_PEAK = 1e-3
 
 Weights = dict[str, Floats]
@@ -26,7 +27,7 @@ def convert(base: Path, adapter_file: Path, folder: Path) -> None:
     """The model may write the adapter's reply tokens and those of its prompt, and no others."""
     config = read_json(base / "config.json")
     adapter = load_file(adapter_file)
-    reply_tokens = adapter.pop(REPLY_TOKENS).tolist()
+    reply_tokens = sorted({*_CONTROL_TOKENS, *adapter.pop(REPLY_TOKENS).tolist()})
     weights = _merged(load_file(base / "model.safetensors"), adapter)
     spec = TransformerSpec.from_config(
         (config["num_layers"], config["num_decoder_layers"]),
@@ -36,20 +37,24 @@ def convert(base: Path, adapter_file: Path, folder: Path) -> None:
         relative_attention_bias=True,
         rms_norm=True,
     )
-    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = weights["shared.weight"]
-    spec.decoder.projection.weight = weights["lm_head.weight"]
+    # CTranslate2 reads a forced opening's ids as places in the narrowed vocabulary. With the reply
+    # tokens first, the two are the same.
+    order = [*reply_tokens, *sorted(set(range(config["vocab_size"])) - set(reply_tokens))]
+    embeddings = weights["shared.weight"][order]
+    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = embeddings
+    spec.decoder.projection.weight = weights["lm_head.weight"][order]
     for stack in ("encoder", "decoder"):
         _fill_stack(getattr(spec, stack), stack, weights, config)
 
     tokenizer = Vocabulary(base).tokenizer
-    tokens = [tokenizer.id_to_token(n) or f"<unused_{n}>" for n in range(config["vocab_size"])]
+    tokens = [tokenizer.id_to_token(n) or f"<unused_{n}>" for n in order]
     spec.register_source_vocabulary(tokens)
     spec.register_target_vocabulary(tokens)
-    spec.config.bos_token = spec.config.decoder_start_token = tokens[config["pad_token_id"]]
+    spec.config.bos_token = spec.config.decoder_start_token = "<pad>"
     spec.validate()
     spec.optimize("int8")
     spec.save(str(folder))
-    lines = ["\t" + " ".join(tokens[n] for n in reply_tokens), *(f"{t}\t{t}" for t in tokens)]
+    lines = ["\t" + " ".join(tokens[: len(reply_tokens)]), *(f"{t}\t{t}" for t in tokens)]
     (folder / "vmap.txt").write_bytes("\n".join(lines).encode())
     shutil.copyfile(base / TOKENIZER, folder / TOKENIZER)
 

@@ -7,7 +7,7 @@ from tokenizers import Tokenizer
 from wordofmouth.models.reading import NAME_MASK
 
 TOKENIZER = "tokenizer.json"
-MAX_PROMPT_TOKENS, MAX_REPLY_TOKENS = 384, 60
+MAX_PROMPT_TOKENS = 384
 
 # The model only ever sees this one-token name, so it cannot misspell or swap a real one.
 _STAND_IN = "Oradea"
@@ -23,5 +23,9 @@ class Vocabulary:
         text = text.replace("<", " ").replace(_STAND_IN, _STAND_IN.lower())
         return self.tokenizer.encode(text.replace(NAME_MASK, _STAND_IN)).ids
 
-    def text(self, ids: list[int]) -> str:
+    def tokens(self, text: str) -> list[str]:
+        return [self.tokenizer.id_to_token(n) for n in self.ids(text)]
+
+    def text(self, tokens: list[str]) -> str:
+        ids = [self.tokenizer.token_to_id(token) for token in tokens]
         return self.tokenizer.decode(ids).replace(_STAND_IN, NAME_MASK).strip()

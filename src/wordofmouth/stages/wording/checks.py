@@ -8,14 +8,16 @@ from importlib.resources import files
 from wordofmouth.answer import Polarity
 from wordofmouth.models.reading import NAME_MASK, POLARITIES
 from wordofmouth.stages.protocols import Query
-from wordofmouth.stages.wording.claims import NUMBER, PEOPLE, Claim, number, read_claims
+from wordofmouth.stages.wording.claims import NUMBER, PEOPLE, Claim, clauses, number, read_claims
 from wordofmouth.stages.wording.material import Material
 
 MAX_CHARACTERS = 700
 _SHARE_TOLERANCE = 0.08
+_STAND_INS: dict[Polarity, str] = {"positive": "it was great", "negative": "it was bad"}
 _WORD = re.compile(r"[^\W\d_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:i?ness|ie[sd]|ing|ed|i?ly|e?s|e|y)$")
-_NUMBER = re.compile(rf"\b{NUMBER}\b(?<!,)", re.IGNORECASE)
+_DECIMAL = re.compile(r"\d+\.\d+")
+_NUMBER = re.compile(rf"(?<![\w.]){NUMBER}(?<!,)(?!\w|\.\d)", re.IGNORECASE)
 _LARGE_NUMBER = re.compile(
     r"\b(?:eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|(?:dozen|hundred|thousand)s?)\b"
 )
@@ -42,13 +44,17 @@ class Checker:
 
     def fault(self, text: str) -> str | None:
         """Why `text` cannot be used, as a phrase that follows "it"."""
+        # A whole sentence in quotes is on the side that it was counted on, whatever its words.
+        for side, stand_in in _STAND_INS.items():
+            for quote in self._material.quotes(side):
+                text = text.replace(quote, stand_in)
         return self._form_fault(text) or self._invention(text) or self._disagreement(text)
 
     def _disagreement(self, text: str) -> str | None:
         if _ON_ABSENCE.search(text):
             return "claims that the reviews do not say something"
         sides = self._material.sides
-        claims = list(read_claims(text, self.polarities))
+        claims = list(read_claims(text, self._read))
         taken = {claim.side for claim in claims} - {"neutral"}
         if not all(self._fits_tally(claim) for claim in claims):
             return "contradicts the tally"
@@ -58,14 +64,14 @@ class Checker:
             return "contradicts an FAQ"
         return None
 
-    def polarities(self, clauses: Sequence[str]) -> list[Polarity]:
+    def _read(self, parts: Sequence[str]) -> list[Polarity]:
         """What the encoder makes of each clause, on the topic asked."""
         inquiry = self._query.inquiry
-        if new := [clause for clause in clauses if clause not in self._polarities]:
+        if new := [clause for clause in parts if clause not in self._polarities]:
             features = inquiry.encoder.encode([c.replace(NAME_MASK, "place") for c in new])
             logits = inquiry.read(self._query.question).polarity_logits(features.astype("float32"))
             self._polarities |= zip(new, (POLARITIES[n] for n in logits.argmax(1)), strict=True)
-        return [self._polarities[clause] for clause in clauses]
+        return [self._polarities[clause] for clause in parts]
 
     @cached_property
     def _evidence(self) -> str:
@@ -87,9 +93,8 @@ class Checker:
             return "says yes or no"
         if self._material.brief and NAME_MASK not in text:
             return "does not say which entity it is about"
-        words = _WORD.findall(text.lower())
-        runs = list(zip(words, words[1:], words[2:], words[3:], strict=False))
-        if len(set(runs)) < len(runs) or re.search(r"\b(\w+)(?:,| and| or)? \1\b", text):
+        parts = clauses(text)
+        if any(len(set(items)) < len(items) for items in [parts, *map(content_stems, parts)]):
             return "repeats itself"
         return None
 
@@ -159,7 +164,8 @@ def _plain_words() -> frozenset[str]:
 
 
 def _numbers(text: str) -> set[int | str]:
-    return {*map(number, _NUMBER.findall(text)), *_LARGE_NUMBER.findall(text.lower())}
+    as_written = [*_DECIMAL.findall(text), *_LARGE_NUMBER.findall(text.lower())]
+    return {*map(number, _NUMBER.findall(text)), *as_written}
 
 
 def _denies(clause: str, faq: str) -> bool:

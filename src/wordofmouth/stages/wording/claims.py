@@ -82,6 +82,11 @@ def sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
 
 
+def clauses(text: str) -> list[str]:
+    parts = (part for sentence in sentences(text) for part in _CLAUSE_END.split(sentence))
+    return [part.strip(" ,") for part in parts if re.search(r"\w", part)]
+
+
 def statements(text: str) -> str:
     """`text` without its questions, such as a closing offer."""
     return " ".join(sentence for sentence in sentences(text) if not sentence.endswith("?"))
@@ -99,10 +104,9 @@ def number(word: str) -> int:
 
 
 def read_claims(text: str, polarities: PolarityReader) -> Iterator[Claim]:
-    parts = (part for sentence in sentences(text) for part in _CLAUSE_END.split(sentence))
-    clauses = [part.strip(" ,") for part in parts if re.search(r"\w", part)]
+    parts = clauses(text)
     previous: Polarity = "neutral"
-    for clause, polarity in zip(clauses, polarities(clauses), strict=True):
+    for clause, polarity in zip(parts, polarities(parts), strict=True):
         if _DISPUTED.search(clause):
             yield Claim(clause, "disputed", "unstated")
             continue

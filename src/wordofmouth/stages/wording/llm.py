@@ -13,6 +13,7 @@ import httpx2
 from wordofmouth.answer import Style
 from wordofmouth.errors import WomError
 from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.stages.wording.claims import statements, without_verdict
 from wordofmouth.stages.wording.material import Material
 from wordofmouth.stages.wording.responder import NoWordingError
 
@@ -101,7 +102,8 @@ class LlmWriter:
             text.encode()  # JSON can carry half of a surrogate pair, which is not text.
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise NoWordingError("The LLM's reply is not a chat completion with text.") from error
-        return [material.masked(" ".join(text.replace("’", "'").split()))]
+        text = material.masked(" ".join(text.replace("’", "'").split()))
+        return [without_verdict(statements(text))]
 
     def _post(self, request: dict[str, Any]) -> bytes:
         late = NoWordingError(f"The LLM did not answer within {self._timeout:g} seconds.")

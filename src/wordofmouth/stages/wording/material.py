@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wordofmouth.answer import Evidence, Polarity, Tally
 from wordofmouth.models.reading import NAME_MASK, POLARITIES
@@ -65,13 +65,23 @@ class Material:
             if (count := getattr(self.tally, side))
         }
         parts = [
-            f"{'briefly on' if self.brief else 'on'} the {self.kind or 'entry'} {NAME_MASK}.",
+            f"on the {self.kind or 'entry'} {NAME_MASK}.",
             f"question: {self.question}",
             f"tally: {self._verdict()}, {', '.join(f'{n} {side}' for side, n in counts.items())}.",
             *(f"{side}: {text}." for side, text in self.sentences),
             *(f"FAQ: {text}." for text in self.faqs),
         ]
         return " ".join(parts)
+
+    def only(self, side: Polarity) -> "Material":
+        """The material as if the reviews on `side` were all that there is."""
+        tally, count = self.tally, self.sides[side]
+        tally = Tally(tally.id, tally.name, tally.reviews, count, **{str(side): count})
+        sentences = tuple(sentence for sentence in self.sentences if sentence[0] == side)
+        return replace(self, tally=tally, sentences=sentences, faqs=())
+
+    def quotes(self, side: Polarity) -> list[str]:
+        return [f'"{text}"' for own, text in self.sentences if own == side]
 
     def named(self, text: str) -> str:
         """`text` with the entity's name for the mask, in title case where it is all capitals."""
@@ -117,4 +127,5 @@ def in_proportion(evidence: Sequence[Evidence], limit: int) -> Iterator[tuple[Po
 
 
 def _capitalize(match: re.Match[str]) -> str:
-    return match[0].capitalize()
+    word = match[0].lower()
+    return word if match.start() and word in ("and", "of", "by", "the") else word.capitalize()

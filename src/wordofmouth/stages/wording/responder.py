@@ -8,7 +8,6 @@ from wordofmouth.answer import Answer, Style, Topic
 from wordofmouth.stages import counted
 from wordofmouth.stages.protocols import Draft, Query
 from wordofmouth.stages.wording.checks import Checker
-from wordofmouth.stages.wording.claims import statements, without_verdict
 from wordofmouth.stages.wording.material import Material
 
 MAX_PARTS = 8
@@ -61,7 +60,7 @@ class CheckedResponder:
         self, query: Query, topic: Topic, answer: Answer, brief: bool
     ) -> Iterator[str]:
         """FAQs that answer a factual question, and serious reports, are never left to a model."""
-        if answer.topics:
+        if answer.topics and not all(tally.mentions for tally in topic.entities):
             yield topic.question[0].upper() + topic.question[1:]
         for tally in topic.entities:
             evidence = tuple(item for item in topic.evidence if item.entity == tally.id)
@@ -73,14 +72,14 @@ class CheckedResponder:
             if tally.mentions:
                 yield self._wording(Material.of(query, tally, evidence, brief), query)
                 yield counted.serious_report(evidence, topic.question)
-        if answer.intent == "opinion":
+        if answer.intent == "opinion" and counted.winner(topic.entities):
             yield counted.comparison(topic.entities)
 
     def _wording(self, material: Material, query: Query) -> str:
         checker, faults = Checker(material, query, self.writer.novelty), []
-        for candidate in self.writer.candidates(material):
-            text = without_verdict(statements(candidate))
+        for text in self.writer.candidates(material):
             if not (fault := checker.fault(text)):
                 return material.named(text)
             faults.append(fault)
-        raise NoWordingError(f"The best wording {faults[0]}, and no other passed the checks.")
+        best = faults[0] if faults else "is unfinished"
+        raise NoWordingError(f"No wording passed the checks: the best one {best}.")

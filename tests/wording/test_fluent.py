@@ -1,0 +1,112 @@
+"""The fluent style, with the shipped adapter over the real hub model."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from wordofmouth import Assistant, WomError
+from wordofmouth.models.bundle import DEFAULT_FOLDER
+from wordofmouth.models.generator import ADAPTER, BASE_FILES, BASE_VARIABLE, fetch_base
+
+STAFF = "How are the staff at Alder Inn?"
+WIFI = "How is the wifi at Alder Inn?"
+QUESTIONS = [STAFF, WIFI, "Is Alder Inn noisy?", "How is the view at Birchwood Hotel?"]
+WITHOUT_TORCH = (
+    "import sys; sys.modules['torch'] = sys.modules['transformers'] = None; "
+    "from wordofmouth.cli import main; main()"
+)
+
+
+@pytest.fixture(scope="module")
+def answers(inns):
+    return [inns.answer(question, style="fluent") for question in QUESTIONS]
+
+
+@pytest.fixture
+def ask_with_an_empty_cache(inn_files, inns, tmp_path, monkeypatch):
+    """Ask with the inn's store open, but no generator made yet."""
+
+    def ask(model=None):
+        with Assistant.open(inn_files, model=model) as assistant:
+            monkeypatch.setenv("WOM_CACHE", str(tmp_path / "cache"))
+            return assistant.answer(STAFF, style="fluent")
+
+    return ask
+
+
+def start_asking(source, **environment):
+    command = [sys.executable, "-c", WITHOUT_TORCH, "ask", source, STAFF, "--style", "fluent"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([*command, "--json"], env=os.environ | environment, text=True, **pipes)
+
+
+def test_it_rewords_and_keeps_the_counts_and_evidence(inns, answers):
+    for question, answer in zip(QUESTIONS, answers, strict=True):
+        counted = inns.answer(question)
+        assert (answer.style, answer.fallback) == ("fluent", None)
+        assert (answer.entities, answer.evidence) == (counted.entities, counted.evidence)
+    staff, wifi, noise, view = (answer.text for answer in answers)
+    assert "friendly" in staff
+    assert "fast" in wifi and "slow" in wifi
+    assert "quiet" in noise and not noise.startswith(("Yes", "No"))
+    assert "stunning" in view
+
+
+def test_an_answer_is_the_same_alone_in_any_batch_and_in_threads(inns, answers):
+    assert inns.answer_many(QUESTIONS[::-1], style="fluent") == answers[::-1]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda q: inns.answer(q, style="fluent"), QUESTIONS)) == answers
+
+
+def test_one_complaint_in_three_hundred_survives(inns):
+    assert "slow" in inns.answer("How is the wifi at Cedar Lodge?", style="fluent").text
+
+
+def test_a_serious_report_survives(inns):
+    answer = inns.answer("How are the beds at Alder Inn?", style="fluent")
+    assert '"The bed was infested with bed bugs and I woke up covered in bites"' in answer.text
+
+
+def test_a_comparison_names_each_entity_in_turn(inns):
+    answer = inns.answer("Which has better wifi, Alder Inn or Birchwood Hotel?", style="fluent")
+    alder, name, birchwood = answer.text.partition("Birchwood Hotel")
+    assert answer.style == "fluent"
+    assert "Alder Inn" in alder and name and birchwood
+
+
+def test_two_processes_without_pytorch_convert_once_and_agree(answers, inn_files, tmp_path):
+    cache = str(tmp_path / "cache")
+    base = {BASE_VARIABLE: str(fetch_base("google/flan-t5-small")), "HF_HUB_OFFLINE": "1"}
+    for process in [start_asking(inn_files[0], WOM_CACHE=cache, **base) for _ in range(2)]:
+        output, errors = process.communicate()
+        assert process.returncode == 0, errors
+        assert json.loads(output)["text"] == answers[0].text
+    assert sum(path.is_dir() for path in (tmp_path / "cache" / "generators").iterdir()) == 1
+
+
+def test_with_no_network_the_error_says_what_to_fetch(inn_files, tmp_path):
+    empty = {name: str(tmp_path / name) for name in ("WOM_CACHE", "HF_HOME", "HF_HUB_CACHE")}
+    _, errors = start_asking(inn_files[0], HF_HUB_OFFLINE="1", **empty).communicate()
+    assert "hf download google/flan-t5-small" in errors.splitlines()[-1]
+    assert BASE_VARIABLE in errors and "Traceback" not in errors
+
+
+@pytest.mark.parametrize(("files", "cause"), [((), "no config.json"), (BASE_FILES, "is not the")])
+def test_a_wrong_base_is_refused(ask_with_an_empty_cache, tmp_path, monkeypatch, files, cause):
+    for name in files:
+        (tmp_path / name).write_text("{}")
+    monkeypatch.setenv(BASE_VARIABLE, str(tmp_path))
+    with pytest.raises(WomError, match=cause):
+        ask_with_an_empty_cache()
+
+
+def test_a_damaged_adapter_is_refused(ask_with_an_empty_cache, tmp_path):
+    bundle = shutil.copytree(DEFAULT_FOLDER, tmp_path / "bundle")
+    (bundle / ADAPTER).write_bytes(b"half a download")
+    with pytest.raises(WomError, match="missing or damaged"):
+        ask_with_an_empty_cache(bundle)
