@@ -18,7 +18,7 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from wordofmouth import Assistant
-from wordofmouth.evaluation.formats import read_split
+from wordofmouth.knowledge.labels import read_split
 
 PEER = "facebook/bart-base"
 

@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from wordofmouth import Assistant
-from wordofmouth.evaluation.formats import Label, Reference, read_split
 from wordofmouth.evaluation.predict import as_label, predict
 from wordofmouth.evaluation.scores import score
 from wordofmouth.files import read_json
+from wordofmouth.knowledge.labels import Label, Reference, read_split
 from wordofmouth.stages.tracking.mentions import mask_names
 
 

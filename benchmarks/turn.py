@@ -15,9 +15,9 @@ import time
 from pathlib import Path
 
 from wordofmouth import Assistant
-from wordofmouth.evaluation.formats import Label, Reference, read_split
 from wordofmouth.evaluation.predict import as_label
 from wordofmouth.evaluation.scores import score
+from wordofmouth.knowledge.labels import Label, Reference, read_split
 
 
 def timed(work, cases):

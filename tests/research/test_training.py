@@ -6,8 +6,8 @@ import torch
 from accelerate import Accelerator
 
 from wordofmouth import Assistant
-from wordofmouth.evaluation.formats import Reference, read_split
 from wordofmouth.evaluation.saved import read_saved
+from wordofmouth.knowledge.labels import Reference, read_split
 from wordofmouth.training.papers.lessons import Lesson
 from wordofmouth.training.papers.loop import Run
 from wordofmouth.training.papers.settings import Recipe, Schedule

@@ -47,9 +47,9 @@ def predict(
     **request: Any,
 ) -> None:
     """Answer every dialogue in LOGS from SOURCE, in the DSTC11 Track 5 output format."""
-    from wordofmouth.evaluation import formats
     from wordofmouth.evaluation.predict import as_label
     from wordofmouth.evaluation.predict import predict as answer_cases
+    from wordofmouth.knowledge import labels as formats
     from wordofmouth.knowledge.progress import progress_bar
 
     if bool(gold) != bool(labels):

@@ -69,8 +69,8 @@ def fit(
     """Fit a rule that combines FILES, on the turns of LABELS."""
     from wordofmouth.ensemble import fitting
     from wordofmouth.evaluation import combining
-    from wordofmouth.evaluation.formats import read_labels
     from wordofmouth.evaluation.saved import labels_of, read_saved
+    from wordofmouth.knowledge.labels import read_labels
 
     if (unseen_share is None) != (trained_on is None):
         raise WomError("--unseen-share and --trained-on go together. Give both or neither.")
@@ -132,8 +132,8 @@ def consensus(
     """For each turn, keep the response of FILES that is most like their best ones."""
     from wordofmouth.ensemble.similarities import weighted
     from wordofmouth.evaluation.combining import combine_responses
-    from wordofmouth.evaluation.formats import write_labels
     from wordofmouth.evaluation.saved import read_saved
+    from wordofmouth.knowledge.labels import write_labels
 
     _refuse_overwriting(output, *files, selection)
     mix = weighted(dict(map(_name_and_weight, similarities)))
@@ -183,10 +183,10 @@ def study(bundle: Path, html: Path | None, as_json: bool) -> None:
 def report(labels: Path, files: Sequence[Path], **options: Any) -> None:
     """Compare the system outputs FILES on LABELS."""
     from wordofmouth.evaluation import ratings
-    from wordofmouth.evaluation.formats import read_logs, require_same_length
     from wordofmouth.evaluation.report import compare, worst_errors
     from wordofmouth.evaluation.saved import labels_of, read_saved
     from wordofmouth.evaluation.texts import Texts
+    from wordofmouth.knowledge.labels import read_logs, require_same_length
 
     logs, knowledge = options["logs"], options["knowledge"]
     _refuse_overwriting(options["html"], labels, *files, logs, knowledge, *options["ratings"])

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from wordofmouth.ensemble.consensus import Weighted, consensus
 from wordofmouth.ensemble.fitting import Trials, resample
 from wordofmouth.ensemble.rules import Rule, stack
-from wordofmouth.evaluation.formats import Label
 from wordofmouth.evaluation.saved import Saved, Stage, answers
+from wordofmouth.knowledge.labels import Label
 
 Systems = Sequence[Sequence[Saved]]
 

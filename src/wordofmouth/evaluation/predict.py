@@ -13,7 +13,7 @@ from wordofmouth.assistant import Assistant
 from wordofmouth.cluster import ordered_map
 from wordofmouth.dialogue import Turn
 from wordofmouth.errors import WomError
-from wordofmouth.evaluation.formats import Label, Reference
+from wordofmouth.knowledge.labels import Label, Reference
 from wordofmouth.knowledge.shelf import Entity, Shelf
 from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.protocols import Focus, Query, Selection

@@ -15,7 +15,6 @@ import numpy as np
 
 from wordofmouth.dialogue import Turn
 from wordofmouth.errors import WomError
-from wordofmouth.evaluation.formats import Label
 from wordofmouth.evaluation.report import Outputs
 from wordofmouth.evaluation.tables import Estimate, Row, Table, bootstrap_weights
 from wordofmouth.evaluation.texts import Texts
@@ -23,6 +22,7 @@ from wordofmouth.files import atomic_text
 from wordofmouth.knowledge.documents import content_hash
 from wordofmouth.knowledge.exports.delimited import delimited_grid
 from wordofmouth.knowledge.exports.streams import detect_encoding
+from wordofmouth.knowledge.labels import Label
 
 SCALES = {
     "Accuracy": "accuracy: how true to the knowledge (1 to 5)",

@@ -10,11 +10,11 @@ from wordofmouth.dialogue import Turn
 from wordofmouth.ensemble.similarities import SIMILARITIES, Matrix, Similarity
 from wordofmouth.errors import WomError
 from wordofmouth.evaluation.combining import Systems, combine_responses
-from wordofmouth.evaluation.formats import Label, Reference
 from wordofmouth.evaluation.saved import Saved, labels_of
 from wordofmouth.evaluation.scores import Scorecard, Scores, score
 from wordofmouth.evaluation.tables import TITLES, Estimate, Row, Table, bootstrap_weights, titled
 from wordofmouth.evaluation.texts import Texts
+from wordofmouth.knowledge.labels import Label, Reference
 
 Outputs = Mapping[str, Sequence[Label]]
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from wordofmouth.errors import WomError
-from wordofmouth.evaluation.formats import Label, Reference, read_rows, require_same_length
 from wordofmouth.files import atomic_text
+from wordofmouth.knowledge.labels import Label, Reference, read_rows, require_same_length
 
 Stage = Literal["detect", "track", "select"]
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from wordofmouth.ensemble.meteor import METEOR_COUNTS, meteor_counts, meteor_score
 from wordofmouth.ensemble.objectives import precision_recall_f1, ratio
 from wordofmouth.errors import WomError
-from wordofmouth.evaluation.formats import Label
+from wordofmouth.knowledge.labels import Label
 
 Scores = dict[str, dict[str, float]]
 Counts = NDArray[np.float64]

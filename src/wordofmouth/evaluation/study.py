@@ -17,11 +17,11 @@ from wordofmouth.ensemble.similarities import weighted
 from wordofmouth.errors import WomError
 from wordofmouth.evaluation import report
 from wordofmouth.evaluation.combining import combine_responses, trials_of, with_unseen_share
-from wordofmouth.evaluation.formats import read_labels, read_split
 from wordofmouth.evaluation.saved import Saved, Stage, labels_of, read_saved
 from wordofmouth.evaluation.scores import score
 from wordofmouth.evaluation.tables import Estimate, Row, Table, bootstrap_weights, titled
 from wordofmouth.files import read_json
+from wordofmouth.knowledge.labels import read_labels, read_split
 from wordofmouth.models.bundle import Bundle
 
 STUDY_FOLDER = "study"

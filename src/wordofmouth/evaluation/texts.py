@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from wordofmouth.errors import WomError
-from wordofmouth.evaluation.formats import Reference
 from wordofmouth.files import read_json
 from wordofmouth.knowledge.documents import Document
 from wordofmouth.knowledge.exports.entries import Entry
 from wordofmouth.knowledge.exports.track import is_knowledge, knowledge_input
+from wordofmouth.knowledge.labels import Reference
 
 
 class Texts:

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wordofmouth.errors import WomError
-from wordofmouth.evaluation.formats import Label, Reference, read_split
 from wordofmouth.files import atomic_text, read_json
 from wordofmouth.knowledge.documents import content_hash
+from wordofmouth.knowledge.labels import Label, Reference, read_split
 from wordofmouth.knowledge.sources import cache_folder
 from wordofmouth.knowledge.store import Store
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordofmouth.errors import needs_extra
-from wordofmouth.evaluation.formats import read_split
 from wordofmouth.files import atomic_text, read_json
 from wordofmouth.knowledge.filters import NO_FILTERS
+from wordofmouth.knowledge.labels import read_split
 from wordofmouth.knowledge.sources import open_source
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.stages.inquiry import Inquiry

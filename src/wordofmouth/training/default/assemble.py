@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from wordofmouth.evaluation.formats import read_split
+from wordofmouth.knowledge.labels import read_split
 from wordofmouth.knowledge.shelf import Shelf
 from wordofmouth.knowledge.store import Store
 from wordofmouth.models.reading import NAME_MASK

@@ -10,8 +10,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import cross_val_predict
 
-from wordofmouth.evaluation.formats import read_split
 from wordofmouth.files import read_json
+from wordofmouth.knowledge.labels import read_split
 from wordofmouth.knowledge.shelf import Shelf, Snippet
 from wordofmouth.training.default.corpus import Ask, Pool, phrase_pattern
 from wordofmouth.training.default.written import Line, TopicFile, read_topic_file

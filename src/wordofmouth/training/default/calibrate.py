@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from wordofmouth.evaluation.formats import Reference, read_split
+from wordofmouth.knowledge.labels import Reference, read_split
 from wordofmouth.knowledge.shelf import Shelf
 from wordofmouth.knowledge.store import Store
 from wordofmouth.models.encoder import Encoder

@@ -9,8 +9,8 @@ from typing import Any
 from wordofmouth.ensemble.fitting import fit
 from wordofmouth.ensemble.rules import Rule
 from wordofmouth.evaluation.combining import combine, trials_of, unseen_turns, with_unseen_share
-from wordofmouth.evaluation.formats import Label, write_labels
 from wordofmouth.evaluation.saved import Saved, Stage, labels_of, write_saved
+from wordofmouth.knowledge.labels import Label, write_labels
 from wordofmouth.training.papers.corpus import Corpus, Example
 from wordofmouth.training.papers.outputs import Examiner
 from wordofmouth.training.papers.settings import Ensemble, Recipe, Responding

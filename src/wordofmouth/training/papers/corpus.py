@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from wordofmouth.dialogue import Turn
 from wordofmouth.errors import WomError
-from wordofmouth.evaluation.formats import Label, Reference, read_split
 from wordofmouth.evaluation.texts import Texts
+from wordofmouth.knowledge.labels import Label, Reference, read_split
 from wordofmouth.stages.experts.fuzzy import FuzzyNames
 from wordofmouth.training.papers.settings import Validation
 from wordofmouth.training.papers.workspace import digest

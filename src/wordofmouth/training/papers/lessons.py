@@ -11,7 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
 
 from wordofmouth.dialogue import Turn
-from wordofmouth.evaluation.formats import Reference
+from wordofmouth.knowledge.labels import Reference
 from wordofmouth.models.torch_runtime import MAX_RESPONSE_TOKENS, Expert
 from wordofmouth.training.papers.corpus import Example, Knowledge
 from wordofmouth.training.papers.settings import ExpertSettings, Schedule

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from wordofmouth.dialogue import Turn
-from wordofmouth.evaluation.formats import Label
 from wordofmouth.evaluation.saved import Saved
+from wordofmouth.knowledge.labels import Label
 from wordofmouth.models.torch_runtime import load_expert
 from wordofmouth.stages.experts.fuzzy import FUZZY
 from wordofmouth.training.papers.corpus import Example, Knowledge

@@ -5,7 +5,7 @@ from random import Random
 
 from wordofmouth.dialogue import Turn
 from wordofmouth.errors import WomError
-from wordofmouth.evaluation.formats import Label, Reference
+from wordofmouth.knowledge.labels import Label, Reference
 from wordofmouth.training.papers.corpus import Example, Knowledge
 
 MAX_ENTITIES, MAX_TURNS = 3, 10
