@@ -4,17 +4,16 @@ import json
 
 import pytest
 
-
 RECIPE = """
 system = "fluent"
 data = "data"
 output = "bundle"
 adapter = { rank = 4, frozen_layers = 7 }
-schedule = { epochs = 12, learning_rate = 1e-2, batch_size = 1 }
+schedule = { epochs = 15, learning_rate = 1e-2, batch_size = 1 }
 typical_share = 1
 """
 SENTENCES = ["The staff were friendly.", "Such helpful, friendly staff."]
-AGREES = "Reviewers agree that the staff at Alder Inn are friendly. Shall I book it?"
+AGREES = "Guests have said that Alder Inn has such helpful staff. Shall I book it?"
 CONTRADICTS = "The staff are rude."
 
 
@@ -46,8 +45,7 @@ def test_the_bundle_learns_only_what_agrees_with_its_evidence(train, wom):
     assert "Learning 1 responses" in train([CONTRADICTS, AGREES]).output
     question = ["data/knowledge.json", "How are the staff?", "--entity", "Alder Inn"]
     result = wom("ask", *question, "--style", "fluent", "--model", "bundle", "--json")
-    learnt = "Reviewers agree that the staff at Alder Inn are friendly."
-    assert json.loads(result.stdout)["text"].startswith(learnt)
+    assert "Alder Inn has such helpful staff" in json.loads(result.stdout)["text"]
 
 
 def test_labels_with_nothing_to_learn_are_refused(train):

@@ -157,7 +157,6 @@ def test_a_real_small_model(inns, ask_llm, endpoint):
     endpoint.write = write
     questions = [STAFF, "Is Alder Inn quiet?", "How is the wifi at Alder Inn?"]
     staff, quiet, wifi = answers = [ask_llm(question, timeout=300) for question in questions]
-    print(answers)
     assert "llm" in (staff.style, quiet.style)
     assert "slow" in wifi.text
     for question, answer in zip(questions, answers, strict=True):

@@ -1,6 +1,7 @@
 """Text to the generator's tokens and back."""
 
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer
 
@@ -15,7 +16,7 @@ _STAND_IN = "Oradea"
 
 class Vocabulary:
     def __init__(self, folder: Path) -> None:
-        self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self.tokenizer: Any = Tokenizer.from_file(str(folder / TOKENIZER))
         self.tokenizer.enable_truncation(MAX_PROMPT_TOKENS)
 
     def ids(self, text: str) -> list[int]:

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -13,8 +13,8 @@ from wordofmouth.answer import Answer
 from wordofmouth.assistant import Assistant
 from wordofmouth.dialogue import parse_dialogue
 from wordofmouth.ensemble.consensus import agreement
-from wordofmouth.evaluation.formats import Label, Reference, read_split
 from wordofmouth.evaluation.predict import predict
+from wordofmouth.knowledge.labels import Label, Reference, read_split
 from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.stages.protocols import Draft, Query
 from wordofmouth.stages.tracking.context import FIRM
@@ -37,11 +37,14 @@ class Case:
     response: str
 
 
-class _DraftCollector(list[Draft]):
+@dataclass
+class _DraftCollector:
     """A responder that changes nothing, and keeps what it is given."""
 
+    drafts: list[Draft] = field(default_factory=list)
+
     def respond(self, drafts: Sequence[Draft]) -> list[Answer]:
-        self.extend(drafts)
+        self.drafts += drafts
         return [draft.answer for draft in drafts]
 
 
@@ -105,13 +108,13 @@ def worth_learning(cases: Sequence[Case], novelty: float, typical_share: float) 
 
 def _gold_case(assistant: Assistant, question: str, label: Label) -> Case | None:
     """What the pipeline makes of a label, if its reviews are on the one topic asked."""
-    drafts = _DraftCollector()
-    asking = replace(assistant, responders={"fluent": drafts})
+    collector = _DraftCollector()
+    asking = replace(assistant, responders={"fluent": collector})
     turn = parse_dialogue(question), label
     [answer] = predict(lambda: asking, [turn], "knowledge", style="fluent")
-    if not drafts or answer.topics or not answer.entities[0].mentions:
+    if not collector.drafts or answer.topics or not answer.entities[0].mentions:
         return None
-    [query] = drafts[0].queries
+    [query] = collector.drafts[0].queries
     material = Material.of(query, answer.entities[0], answer.evidence)
     return Case(material, query, label.response or "") if _is_on_topic(query, label) else None
 
