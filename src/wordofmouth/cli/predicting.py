@@ -49,7 +49,7 @@ def predict(
     """Answer every dialogue in LOGS from SOURCE, in the DSTC11 Track 5 output format."""
     from wordofmouth.evaluation.predict import as_label
     from wordofmouth.evaluation.predict import predict as answer_cases
-    from wordofmouth.knowledge import labels as formats
+    from wordofmouth.knowledge import labels as track_files
     from wordofmouth.knowledge.progress import progress_bar
 
     if bool(gold) != bool(labels):
@@ -60,23 +60,23 @@ def predict(
     for written in filter(None, (output, details)):
         if paths.count(written.resolve()) > 1:
             raise WomError(f"{written} is also an input or the other output. Choose another path.")
-    dialogues = formats.read_logs(logs)
-    known = formats.read_labels(labels) if labels else [None] * len(dialogues)
-    formats.require_same_length(logs, dialogues, labels or logs, known)
+    dialogues = track_files.read_logs(logs)
+    known = track_files.read_labels(labels) if labels else [None] * len(dialogues)
+    track_files.require_same_length(logs, dialogues, labels or logs, known)
     answers = answer_cases(open_assistant, zip(dialogues, known, strict=True), gold, **request)
     with (
         atomic_text(details) if details else nullcontext() as file,
         progress_bar(len(dialogues), "Answering") as advance,
     ):
 
-        def labelled() -> Iterator[formats.Label]:
+        def labelled() -> Iterator[track_files.Label]:
             for answer in answers:
                 if file:
                     file.write(json.dumps(answer.to_dict()) + "\n")
                 advance(1)
                 yield as_label(answer)
 
-        formats.write_labels(output, labelled())
+        track_files.write_labels(output, labelled())
 
 
 COMMANDS = [predict]

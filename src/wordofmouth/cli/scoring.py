@@ -13,10 +13,11 @@ from wordofmouth.cli.printing import print_json
 @click.option("--json", "as_json", is_flag=True, help="Print the official score file's JSON.")
 def score(labels: Path, out: Path, as_json: bool) -> None:
     """Score the system output OUT against LABELS, as DSTC11 Track 5 does."""
-    from wordofmouth.evaluation import formats, scores
+    from wordofmouth.evaluation import scores
+    from wordofmouth.knowledge.labels import read_labels, require_same_length
 
-    gold, outputs = formats.read_labels(labels), formats.read_labels(out)
-    formats.require_same_length(labels, gold, out, outputs)
+    gold, outputs = read_labels(labels), read_labels(out)
+    require_same_length(labels, gold, out, outputs)
     card = scores.score(gold, outputs)
     for omission in card.omissions:
         click.echo(omission, err=True)

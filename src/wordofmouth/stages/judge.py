@@ -1,5 +1,6 @@
 """Judging: each chosen sentence's polarity on the topic asked, and the tallies by review."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ _SIDES = {None: 0, "liked": 1, "disliked": 2}
 _SIDE_LOGITS = np.array([[0, 0, 0], [5, 0, 0], [0, 5, 0]], np.float32)
 _QUOTABLE_CHARACTERS = 120
 _SERIOUS_LOGIT = 1.5
+_MASKED_NAME = re.compile(rf"(?:\b[Tt]he )?{re.escape(NAME_MASK)}(['’]s)?")
 
 
 def judge(query: Query, selections: Sequence[Selection]) -> Topic:
@@ -29,7 +31,7 @@ def judge(query: Query, selections: Sequence[Selection]) -> Topic:
     ordered = [item for leads, _ in found for item in leads]
     ordered += [item for _, rest in found for item in rest]
     evidence = tuple(Evidence(citation=n, **item) for n, item in enumerate(ordered, 1))
-    question = query.question.replace(NAME_MASK, "it")
+    question = _MASKED_NAME.sub(lambda name: "its" if name[1] else "it", query.question)
     return Topic(question, tally(query.shelves, evidence), evidence)
 
 
