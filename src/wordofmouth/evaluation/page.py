@@ -10,7 +10,7 @@ _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 76rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin: 2.2rem 0 .2rem; font-size: 1.15rem }
 p { margin: 0 0 .5rem; opacity: .75 }
-nav a { margin-right: 1em; color: var(--accent) }
+nav a { display: inline-block; margin-right: 1em; color: var(--accent) }
 div { overflow-x: auto }
 table { border-collapse: collapse }
 th, td { padding: .3rem .7rem; border-bottom: 1px solid var(--faint); text-align: left;

@@ -56,9 +56,8 @@ class Assembly:
             outputs[name] = getattr(self._examiner, stage)(name, self._corpus.parts[part], *tracked)
         if stage != "select":
             return
-        objective = self._recipe.select.objective if self._recipe.select else "sum"
         trials = trials_of(self._labels["tune"], [self._outputs["tune"][name]], stage)
-        rule = fit(trials, "average", objective)
+        rule = fit(trials, "average", "sum")
         self._thresholds[name] = rule.cut
         for outputs in self._outputs.values():
             pairs = zip(outputs[name], combine([outputs[name]], stage, rule), strict=True)
