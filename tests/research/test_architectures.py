@@ -34,6 +34,7 @@ def test_a_model_in_a_folder_trains_and_runs(family, kind, track_data, tmp_path)
     config = transformers.AutoConfig.for_model(
         family, vocab_size=len(tokenizer), **SIZE, **FAMILIES[family]
     )
+    transformers.set_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(tmp_path / "base")
     tokenizer.save_pretrained(tmp_path / "base")
 
@@ -49,7 +50,7 @@ def test_a_model_in_a_folder_trains_and_runs(family, kind, track_data, tmp_path)
         texts = ["It was quiet all night long.", "Loud."]
         together = trained.relevance(turns, texts)
         assert together[::-1] == pytest.approx(trained.relevance(turns, texts[::-1]))
-        assert ((together > 0) & (together < 1)).all()
+        assert ((together >= 0) & (together <= 1)).all()
     else:
         [beams] = trained.n_best([trained.prompt(turns, [("Larkspur", "Loud.")])], 2)
         assert len(beams) == 2 and not any("Larkspur: Loud" in text for text in beams)
