@@ -76,9 +76,8 @@ def benchmark(folder, split, learnt, model):
     last_turns = assistant.answer_many([turns[-1:] for turns in dialogues])
     print(f"  detection F1, last turn {scores(gold, list(map(as_label, last_turns)))['detection']}")
     tracked = [{t.id for t in answers[n].entities} == set(gold[n].entities) for n in seeking]
-    print(
-        f"  entities tracked exactly {np.mean(tracked):.4f}; cited {scores(gold, outputs)['entities']}"
-    )
+    cited = scores(gold, outputs)["entities"]
+    print(f"  entities tracked exactly {np.mean(tracked):.4f}; cited {cited}")
     without = [
         replace(assistant, store=StoreWithout(assistant.store, gold[n].knowledge)).answer(
             dialogues[n]

@@ -26,7 +26,8 @@ _JUDGED = re.compile(
 _NOT_TOPICS = re.compile(
     r"it|i|we|you|he|she|they|there|here|this|that|these|those|which|what|who|and|but|so|as|or|one"
     r"|all|also|both|really|\w*(?:thing|things|body|one)|place|time|day|way|best|worst|only|same"
-    r"|rest|end|first|next|last|most|part|problem|issue|downside|stay|experience|overall|" + _VERDICTS
+    r"|rest|end|first|next|last|most|part|problem|issue|downside|stay|experience|overall|"
+    + _VERDICTS
 )
 
 
