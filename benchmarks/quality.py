@@ -119,7 +119,8 @@ def conversations(data, model):
         turns = [{"speaker": "US"[n % 2], "text": text} for n, text in enumerate(case["turns"])]
         answer = assistant.answer(turns)
         named = {tally.id for tally in answer.entities}
-        right += answer.status == case["status"] and (not named or named == set(case["entities"]))
+        meant = {assistant.finder.resolve(name).id for name in case.get("entities", [])}
+        right += answer.status == case["status"] and named == meant
     print(f"conversations: {right} of {len(cases)}")
 
 

@@ -28,7 +28,7 @@ def test_word_error_rate_is_negative_and_over_the_reference():
 
 @pytest.mark.parametrize("name", SIMILARITIES)
 def test_a_lower_beam_wins_when_it_is_closest_to_the_first_ones(name):
-    middle = "guests say the rooms are quiet and clean"
+    middle = "guests praise quiet clean spacious bright modern suites overlooking lovely gardens"
     n_best_lists = [[middle.replace(word, f"x{word}x"), "no idea"] for word in middle.split()]
     n_best_lists[-1].append(middle)
     assert consensus(n_best_lists, weighted({name: 1})) == middle

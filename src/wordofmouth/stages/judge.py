@@ -14,8 +14,9 @@ from wordofmouth.stages.detect import intent_of
 from wordofmouth.stages.protocols import Query, Selection
 
 # What the column that a reviewer wrote in adds to the logits of positive, negative and neutral.
+# The encoder's own reach about 25, so only its surest readings overrule the column.
 _SIDES = {None: 0, "liked": 1, "disliked": 2}
-_SIDE_LOGITS = np.array([[0, 0, 0], [5, 0, 0], [0, 5, 0]], np.float32)
+_SIDE_LOGITS = np.array([[0, 0, 0], [20, 0, 0], [0, 20, 0]], np.float32)
 _QUOTABLE_CHARACTERS = 120
 _SERIOUS_LOGIT = 1.5
 _MASKED_NAME = re.compile(rf"(?:\b[Tt]he )?{re.escape(NAME_MASK)}(['’]s)?")

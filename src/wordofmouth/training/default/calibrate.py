@@ -82,4 +82,4 @@ def fit_labelled(
             weights += [case.weight] * len(offered)
     model = LogisticRegression(C=30, fit_intercept=False, max_iter=2000)
     model.fit(np.concatenate(rows), targets, weights)
-    return dict(zip(SIGNALS, model.coef_[0].round(3).tolist(), strict=True))
+    return dict(zip(SIGNALS, model.coef_[0].astype(float).round(3).tolist(), strict=True))
