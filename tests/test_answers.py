@@ -126,6 +126,19 @@ def test_a_lone_serious_report_is_quoted(reviewed):
     assert 'something serious: "The room was filthy and we were bitten by bed bugs"' in answer.text
 
 
+@pytest.mark.parametrize(
+    ("sentence", "question", "serious"),
+    [
+        ("The terrible charger caught fire.", "How is the charger?", True),
+        ("The chicken was awful and gave us food poisoning.", "How is the food?", True),
+        ("The room was dirty and dusty, though no bed bugs.", "Is it clean?", False),
+        ("The room was dusty.", "Is it clean?", False),
+    ],
+)
+def test_what_counts_as_serious(reviewed, sentence, question, serious):
+    assert [item.serious for item in reviewed(sentence).answer(question).evidence] == [serious]
+
+
 def test_liked_and_disliked_columns_decide_a_bare_mention(reviewed):
     answer = reviewed(
         ("Fern Hotel", "The breakfast", "The parking"),

@@ -12,13 +12,13 @@ from wordofmouth.knowledge.shelf import Shelf, Snippet
 from wordofmouth.models.reading import NAME_MASK, POLARITIES, SERIOUS, Floats, Reading
 from wordofmouth.stages.detect import intent_of
 from wordofmouth.stages.protocols import Query, Selection
+from wordofmouth.stages.serious import is_serious
 
 # What the column that a reviewer wrote in adds to the logits of positive, negative and neutral.
 # The encoder's own reach about 25, so only its surest readings overrule the column.
 _SIDES = {None: 0, "liked": 1, "disliked": 2}
 _SIDE_LOGITS = np.array([[0, 0, 0], [20, 0, 0], [0, 20, 0]], np.float32)
 _QUOTABLE_CHARACTERS = 120
-_SERIOUS_LOGIT = 1.5
 _MASKED_NAME = re.compile(rf"(?:\b[Tt]he )?{re.escape(NAME_MASK)}(['’]s)?")
 
 
@@ -94,8 +94,7 @@ def _weigh(reading: Reading, shelf: Shelf, selection: Selection) -> tuple[list[d
     snippets = [shelf.snippets[row] for row in rows.tolist()]
     features, scores = shelf.features[rows], selection.scores[rows]
     logits = reading.polarity_logits(features) + _SIDE_LOGITS[[_SIDES[s.side] for s in snippets]]
-    polarities = logits.argmax(1)
-    serious = (features[:, SERIOUS] > _SERIOUS_LOGIT) & (polarities == POLARITIES.index("negative"))
+    polarities = [POLARITIES[side] for side in logits.argmax(1).tolist()]
     items = [
         {
             "entity": shelf.entity.id,
@@ -105,11 +104,13 @@ def _weigh(reading: Reading, shelf: Shelf, selection: Selection) -> tuple[list[d
             "score": round(score, 4),
             "sentence": snippet.sentence,
             "span": snippet.span,
-            "polarity": POLARITIES[polarity] if snippet.kind == "review" else None,
-            "serious": grave and snippet.kind == "review",
+            "polarity": polarity if snippet.kind == "review" else None,
+            "serious": snippet.kind == "review"
+            and polarity == "negative"
+            and is_serious(snippet.text, gravity),
         }
-        for snippet, score, polarity, grave in zip(
-            snippets, scores.tolist(), polarities.tolist(), serious.tolist(), strict=True
+        for snippet, score, polarity, gravity in zip(
+            snippets, scores.tolist(), polarities, features[:, SERIOUS].tolist(), strict=True
         )
     ]
     leads: dict[tuple[object, ...], int] = {}
