@@ -61,7 +61,7 @@ _SPELLINGS = {
 }
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=4_096)
 def stem(word: str) -> str:
     """One spelling for a word's cases, accents, plural, possessive, abbreviations and "-our"."""
     folded = word.casefold()
@@ -130,7 +130,7 @@ def topic_words() -> frozenset[str]:
 EVERYDAY, UNCOMMON, COINED = 1.0, 2.0, 3.0
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=4_096)
 def rarity(word: str) -> float:
     """How strongly a stem suggests a name: from 0, for "the", to `COINED`, for no word at all."""
     if word in FUNCTION_WORDS:

@@ -62,26 +62,25 @@ def merge(
 
 def tally(shelves: Sequence[Shelf], evidence: Iterable[Evidence]) -> tuple[Tally, ...]:
     """A review with sentences on both sides is mixed; one with only plain mentions is neutral."""
-    reviews: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    reviews: dict[tuple[str, str | None], set[str]] = defaultdict(set)
     for item in evidence:
-        if item.polarity:
-            reviews[item.entity][item.doc_id].add(item.polarity)
-    return tuple(
-        Tally(
-            shelf.entity.id,
-            shelf.entity.name,
-            shelf.reviews,
-            len(reviews[shelf.entity.id]),
-            **Counter(map(_verdict, reviews[shelf.entity.id].values())),
+        reviews[item.entity, item.polarity].add(item.doc_id)
+    tallies = []
+    for shelf in shelves:
+        liked, disliked, plain = (reviews[shelf.entity.id, side] for side in POLARITIES)
+        tallies.append(
+            Tally(
+                shelf.entity.id,
+                shelf.entity.name,
+                shelf.reviews,
+                mentions=len(liked | disliked | plain),
+                positive=len(liked - disliked),
+                negative=len(disliked - liked),
+                mixed=len(liked & disliked),
+                neutral=len(plain - liked - disliked),
+            )
         )
-        for shelf in shelves
-    )
-
-
-def _verdict(polarities: set[str]) -> str:
-    if "positive" in polarities:
-        return "mixed" if "negative" in polarities else "positive"
-    return "negative" if "negative" in polarities else "neutral"
+    return tuple(tallies)
 
 
 def _identity(item: Evidence) -> tuple[object, ...]:
