@@ -19,6 +19,7 @@ from wordofmouth.stages.tracking.alignment import Fit, extend, fit_phrase, may_b
 
 ENTITIES_PER_KEY = 12
 _CAPACITY = 50_000  # Phrases and their entities, at about a kilobyte each.
+_NEW_WORDS = 4_096  # After this many, the words that begin no name are forgotten.
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,7 @@ class PhraseTree:
         self._store = store
         self._openings: dict[str, Phrase | None] = {}
         self._size = 0
+        self._new_words = 0
 
     @property
     def full(self) -> bool:
@@ -80,10 +82,14 @@ class PhraseTree:
         try:
             return list(map(self._openings.__getitem__, words))
         except KeyError:
+            if self._new_words > _NEW_WORDS + len(words):
+                self._openings = {w: p for w, p in self._openings.copy().items() if p}
+                self._new_words = 0
             self._open({word for word in words if word not in self._openings})
             return self.openings(words)
 
     def _open(self, words: set[str]) -> None:
+        self._new_words += len(words)
         found = self._fetch(key for word in words for key in _opening_keys(word))
         slips = {word for word in words if word_key(word) not in found and may_be_misspelt(word)}
         found |= self._fetch(key for word in slips for key in typo_keys(word))
