@@ -58,7 +58,11 @@ def assemble(data: Path, written: Path, store: Store, splits: Sequence[Path]) ->
     dish = phrase_pattern(dishes)
     rng = random.Random(0)
     on_dishes = [text for text in turns["seeking"].texts if dish.search(text)]
-    swapped = [dish.sub(name, text) for name in dishes for text in rng.sample(on_dishes, 20)]
+    swapped = [
+        dish.sub(name, text)
+        for name in dishes
+        for text in rng.sample(on_dishes, min(20, len(on_dishes)))
+    ]
     turns["dishes"] = Turns(swapped, ("opinion",), True, several=False)
     turns |= _written_turns(written / "turns", pools)
     return Corpus(pools, turns, faq_names + read_lines(written / "names.txt"), dishes)
