@@ -3,7 +3,11 @@
 import random
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
+from sklearn.model_selection import cross_val_predict
 
 from wordofmouth.knowledge.labels import read_split
 from wordofmouth.knowledge.shelf import Shelf
@@ -11,14 +15,15 @@ from wordofmouth.knowledge.store import Store
 from wordofmouth.models.reading import NAME_MASK
 from wordofmouth.stages.tracking.mentions import MentionFinder, mask_names
 from wordofmouth.training.default import benchmark, public
-from wordofmouth.training.default.corpus import NAME, Corpus, Pool, Turns, phrase_pattern
+from wordofmouth.training.default.corpus import NAME, Corpus, Pool, Turns, wording_classifier
+from wordofmouth.training.default.menu import Menu
 from wordofmouth.training.default.written import detail_pools, domain_pool, read_lines
 
-_JOINED_SHARE = 0.5
+_JOINED_SHARE, _HARD_SHARE = 0.3, 0.06
 # Questions on these are a booking database's in MultiWOZ, so FAQs must not teach otherwise.
 _DATABASE_FIELDS = re.compile(
     r"park|wi-?fi|internet|address|phone|post ?code|price|cost|\bfee\b|how much|\bstars?\b|book"
-    r"|reserv|located|\barea\b|type of|kind of|cuisine|\bhours\b|\bopen\b",
+    r"|reserv|located|\barea\b|type of|kind of|cuisine|\bhours\b|\bopen\b|e-?mail|contact",
     re.IGNORECASE,
 )
 
@@ -35,13 +40,16 @@ def masker(store: Store) -> Callable[[str], str]:
 def assemble(data: Path, written: Path, store: Store, splits: Sequence[Path]) -> Corpus:
     """`store` holds the DSTC11 knowledge, and `splits` are the folders of labels to learn from."""
     shelves, mask = all_shelves(store), masker(store)
-    labels = benchmark.ModelLabels(written / "dstc11", shelves)
+    menu = Menu(data / "dstc11" / "knowledge.json")
+    labels = benchmark.ModelLabels(written / "dstc11", shelves, menu)
     golds = benchmark.gold_sets(splits, shelves, mask)
-    dishes = benchmark.dish_names(data / "dstc11" / "knowledge.json")
     faqs, faq_names = public.faq_pools(data / "dstc9-faqs" / "knowledge.json")
-    restaurant_questions = labels.domains["restaurant"].questions
+    restaurant_questions = {
+        topic: [question for question in questions if not menu.names_dish(question)]
+        for topic, questions in labels.domains["restaurant"].questions.items()
+    }
     pools = {
-        "benchmark": benchmark.benchmark_pools(shelves, golds, labels, dishes),
+        "benchmark": benchmark.benchmark_pools(shelves, golds, labels, menu),
         "domains": [domain_pool(p, _JOINED_SHARE) for p in sorted(written.glob("domains/*.txt"))],
         "details": [pool for p in sorted(written.glob("details*.txt")) for pool in detail_pools(p)],
         "faqs": faqs,
@@ -55,17 +63,35 @@ def assemble(data: Path, written: Path, store: Store, splits: Sequence[Path]) ->
             (seeking if label.target else turns["multiwoz"].texts).append(dialogue[-1].text)
     turns["multiwoz"].texts = list(map(mask, turns["multiwoz"].texts))
     turns["seeking"] = Turns(sorted({mask(text) for text in seeking}), ("opinion",))
-    dish = phrase_pattern(dishes)
     rng = random.Random(0)
-    on_dishes = [text for text in turns["seeking"].texts if dish.search(text)]
+    on_dishes = [text for text in turns["seeking"].texts if menu.names_dish(text)]
     swapped = [
-        dish.sub(name, text)
-        for name in dishes
+        menu.pattern.sub(name, text)
+        for name in menu.dishes
         for text in rng.sample(on_dishes, min(20, len(on_dishes)))
     ]
     turns["dishes"] = Turns(swapped, ("opinion",), True, several=False)
     turns |= _written_turns(written / "turns", pools)
-    return Corpus(pools, turns, faq_names + read_lines(written / "names.txt"), dishes)
+    topics = [own for domain in labels.domains.values() for own in domain.questions.values()]
+    asked = [q for own in topics for q in own if not _DATABASE_FIELDS.search(q)]
+    turns["benchmark-questions"] = Turns(asked, ("opinion", "fact"), True, several=False)
+    turns |= _confusable(turns)
+    return Corpus(pools, turns, faq_names + read_lines(written / "names.txt"), menu.dishes)
+
+
+def _confusable(turns: dict[str, Turns]) -> dict[str, Turns]:
+    """The real turns on each side of detection whose wording is most like the other side's."""
+    sources = ["multiwoz", "seeking", "opinion", "benchmark-questions", "fact"]
+    texts = [text for source in sources for text in turns[source].texts]
+    seeks = (np.arange(len(texts)) >= len(turns["multiwoz"].texts)).astype(int)
+    both = cross_val_predict(wording_classifier(), texts, seeks, method="predict_proba")
+    odds = iter(both[np.arange(len(texts)), seeks])
+    hard = {}
+    for source in sources[:2]:
+        ranked = sorted((next(odds), text) for text in turns[source].texts)
+        hardest = [text for _, text in ranked[: 1 + int(_HARD_SHARE * len(ranked))]]
+        hard[f"hard-{source}"] = replace(turns[source], texts=hardest)
+    return hard
 
 
 def _written_turns(folder: Path, pools: dict[str, list[Pool]]) -> dict[str, Turns]:

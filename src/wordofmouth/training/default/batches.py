@@ -2,13 +2,12 @@
 
 import random
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from wordofmouth.answer import Intent
 from wordofmouth.models.reading import INTENTS, NAME_MASK
@@ -61,17 +60,12 @@ class _Question:
     several: float
 
 
-def tokenize(tokenizer: Tokenizer, texts: list[str], chunks: int) -> tuple[list[Tensor], Tensor]:
-    """Padded ids in chunks of like length, and the order that puts their rows back."""
+def tokenize(tokenizer: Tokenizer, texts: list[str]) -> tuple[list[Tensor], Tensor]:
+    """Ids in chunks of equal length, and the order that puts their rows back."""
     ids = [e.ids[:-1][:MAX_TOKENS] + e.ids[-1:] for e in tokenizer.encode_batch_fast(texts)]
     by_length = np.argsort([len(row) for row in ids], kind="stable")
-    ends = [int(len(ids) * (1 - 0.4**part)) for part in range(1, chunks)]
-    padded = [
-        pad_sequence([torch.tensor(ids[row]) for row in rows], batch_first=True)
-        for rows in np.split(by_length, ends)
-        if len(rows)
-    ]
-    return padded, torch.from_numpy(by_length.argsort())
+    groups = groupby((ids[row] for row in by_length), len)
+    return [torch.tensor(list(rows)) for _, rows in groups], torch.from_numpy(by_length.argsort())
 
 
 class Batches(torch.utils.data.Dataset):
@@ -105,7 +99,7 @@ class Batches(torch.utils.data.Dataset):
         ]
         serious = [np.nan if p.serious is None else float(r in p.serious) for p, r in snippets]
         return Batch(
-            *tokenize(self.tokenizer, texts, chunks=4),
+            *tokenize(self.tokenizer, texts),
             dish=self._dish_tags(texts[: len(questions)]),
             relevance=relevance,
             weights=torch.tensor([ask.weight for _, ask in asks]),

@@ -1,24 +1,21 @@
 """Pools from the DSTC11 knowledge: gold sets where they exist, model labels for other topics."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import SGDClassifier
-from sklearn.model_selection import cross_val_predict
-
-from wordofmouth.files import read_json
 from wordofmouth.knowledge.labels import read_split
 from wordofmouth.knowledge.shelf import Shelf, Snippet
-from wordofmouth.training.default.corpus import Ask, Pool, phrase_pattern
+from wordofmouth.training.default.corpus import Ask, Pool, wording_classifier
+from wordofmouth.training.default.menu import Menu
 from wordofmouth.training.default.written import Line, TopicFile, read_topic_file
 
-_SAME_TOPIC_OVERLAP = 0.4
-_MODEL_LABEL_WEIGHT = 0.5
-_DISH_QUESTIONS = ("Is the %s good at {}?", "How is the %s?", "is their %s any good")
+_SAME_TOPIC_OVERLAP, _TRUSTED_OVERLAP = 0.4, 0.7
+_MODEL_LABEL_WEIGHT = 0.7
+_PLAUSIBLE_ODDS, _FEW = 0.2, 5
+_DISH_TOPICS, _BETTER_OVERLAP = ("food", "foodprice", "value"), 0.1
 
 
 @dataclass
@@ -61,7 +58,7 @@ def gold_sets(
 class ModelLabels:
     """The topics and signs of training-data/dstc11, by entity and row."""
 
-    def __init__(self, folder: Path, shelves: dict[str, Shelf]) -> None:
+    def __init__(self, folder: Path, shelves: dict[str, Shelf], menu: Menu) -> None:
         self.domains: dict[str, TopicFile] = defaultdict(TopicFile)
         lines: dict[tuple[str, str], Line] = {}
         for path in sorted(folder.glob("*.txt")):
@@ -69,7 +66,7 @@ class ModelLabels:
             domain = self.domains[file.lines[0].heading.partition("/")[0]]
             domain.kinds = file.kinds
             for topic, questions in file.questions.items():
-                domain.questions.setdefault(topic, []).extend(questions)
+                domain.questions.setdefault(topic, []).extend(menu.filled(questions))
             lines |= {(line.heading, line.text): line for line in file.lines}
         self.lines = {
             entity: {
@@ -83,7 +80,7 @@ class ModelLabels:
     def signs(self, entity: str, topic: str) -> dict[int, str]:
         return {r: x.signs[topic] for r, x in self.lines[entity].items() if topic in x.signs}
 
-    def closest_topic(self, gold: GoldSet, shelf: Shelf) -> str:
+    def closest_topic(self, gold: GoldSet, shelf: Shelf) -> tuple[str, float]:
         scope = gold.scope(shelf)
 
         def overlap(topic: str) -> float:
@@ -91,31 +88,27 @@ class ModelLabels:
             return 2 * len(gold.rows & rows) / (len(gold.rows) + len(rows))
 
         best = max(self.domains[shelf.entity.kind].questions, key=overlap)
-        return best if overlap(best) >= _SAME_TOPIC_OVERLAP else ""
-
-
-def dish_names(knowledge: Path) -> list[str]:
-    """The dishes that the knowledge lists beside its reviews. Breakfast is a topic, not a dish."""
-    entities = [entity for domain in read_json(knowledge).values() for entity in domain.values()]
-    reviews = [review for entity in entities for review in entity["reviews"].values()]
-    dishes = {dish.lower() for review in reviews for dish in review.get("dishes", [])}
-    return sorted(dish for dish in dishes if "breakfast" not in dish)
+        return best if overlap(best) >= _SAME_TOPIC_OVERLAP else "", overlap(best)
 
 
 def benchmark_pools(
-    shelves: dict[str, Shelf], golds: Sequence[GoldSet], labels: ModelLabels, dishes: list[str]
+    shelves: dict[str, Shelf], golds: Sequence[GoldSet], labels: ModelLabels, menu: Menu
 ) -> list[Pool]:
     """A pool for each entity. Real questions are also asked of the entities they were not about."""
-    names_dish = cache(phrase_pattern(dishes).search)
+    names_dish = menu.names_dish
     for gold in golds:
-        gold.on_dish = 2 * sum(bool(names_dish(q)) for q in gold.questions) > len(gold.questions)
-        gold.topic = labels.closest_topic(gold, shelves[gold.entity])
-    _drop_off_topic_questions(golds)
+        _find_topic(gold, shelves[gold.entity], labels, menu)
+    for kind, domain in labels.domains.items():
+        _drop_off_topic_questions(
+            [g for g in golds if shelves[g.entity].entity.kind == kind], domain
+        )
     real: dict[tuple[str, str], set[str]] = defaultdict(set)
     for gold in golds:
         if len(gold.questions) > 1 or gold.on_dish:
             real[shelves[gold.entity].entity.kind, gold.topic].update(gold.questions)
-    real["restaurant", "food"].update(q % dish for q in _DISH_QUESTIONS for dish in dishes[::4])
+        if gold.on_dish:
+            written = labels.domains[shelves[gold.entity].entity.kind].questions.get(gold.topic, [])
+            gold.questions += filter(names_dish, written)
     pools = []
     for entity, shelf in shelves.items():
         own = [gold for gold in golds if gold.entity == entity and gold.topic and gold.questions]
@@ -133,6 +126,28 @@ def benchmark_pools(
             )
         )
     return pools
+
+
+def _find_topic(gold: GoldSet, shelf: Shelf, labels: ModelLabels, menu: Menu) -> None:
+    """A set is on a dish if its questions say so, or if it keeps to that dish's reviews.
+
+    Many training questions were matched to their sets by a model, and leave the dish out. A set
+    that few turns have and that fits no topic well gets none, and is not learnt.
+    """
+    cited = [shelf.snippets[row] for row in gold.rows]
+    topic, overlap = labels.closest_topic(gold, shelf)
+    dish_topic, dish_overlap = labels.closest_topic(replace(gold, on_dish=True), shelf)
+    on_dishes = list(filter(menu.names_dish, gold.questions))
+    gold.on_dish = 2 * len(on_dishes) > len(gold.questions) or (
+        dish_topic in _DISH_TOPICS
+        and dish_overlap > overlap + _BETTER_OVERLAP
+        and menu.share_a_dish(gold.entity, cited)
+    )
+    gold.topic = dish_topic if gold.on_dish else topic
+    if gold.on_dish:
+        gold.questions = on_dishes
+    elif overlap < _TRUSTED_OVERLAP and len(gold.questions) < _FEW:
+        gold.topic = ""
 
 
 def _gold_ask(gold: GoldSet, shelf: Shelf, labels: ModelLabels) -> Ask:
@@ -155,11 +170,12 @@ def _topic_asks(
     by_size = sorted(golds, key=lambda gold: len(gold.questions))
     main_sets = {gold.topic: gold for gold in by_size if not gold.on_dish}
     naming_dishes = {row for row, s in enumerate(shelf.snippets) if names_dish(s.text)}
-    for topic, written in labels.domains[entity.kind].questions.items():
+    for topic, wordings in labels.domains[entity.kind].questions.items():
         signs = labels.signs(entity.id, topic)
         asked = sorted(real.get((entity.kind, topic), ()))
         general = [question for question in asked if not names_dish(question)]
-        if on_dishes := [question for question in asked if names_dish(question)]:
+        written = [question for question in wordings if not names_dish(question)]
+        if on_dishes := list(filter(names_dish, asked + wordings)):
             unnamed = {row: sign for row, sign in signs.items() if row not in naming_dishes}
             unrelated = set(range(len(shelf.snippets))) - signs.keys() - naming_dishes
             yield Ask(on_dishes, unnamed, topic, unrelated)
@@ -176,21 +192,19 @@ def _topic_asks(
             yield Ask(general, sentences, topic, unrelated, weight=_MODEL_LABEL_WEIGHT)
 
 
-def _drop_off_topic_questions(golds: Sequence[GoldSet]) -> None:
-    """Drop a question where a classifier of wordings all but rules out its set's topic."""
-    sizes = Counter(gold.topic for gold in golds for _ in gold.questions)
-    checked = [gold for gold in golds if gold.topic and sizes[gold.topic] >= 5]
-    pairs = [(gold, question) for gold in checked for question in gold.questions]
-    topics = sorted({gold.topic for gold in checked})
-    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit_transform(
-        question for _, question in pairs
-    )
-    targets = [topics.index(gold.topic) for gold, _ in pairs]
-    classifier = SGDClassifier("log_loss", alpha=1e-5, random_state=0)
-    odds = cross_val_predict(classifier, words, targets, method="predict_proba")
-    for (gold, question), target, row in zip(pairs, targets, odds, strict=True):
-        if row[target] < 0.05 * row.max():
-            gold.questions.remove(question)
+def _drop_off_topic_questions(golds: Sequence[GoldSet], domain: TopicFile) -> None:
+    """Drop a question where the written questions point clearly to another topic than its set's.
+
+    The real ones cannot be the judge: their wrong matches repeat.
+    """
+    written = [(question, topic) for topic, own in domain.questions.items() for question in own]
+    classifier = wording_classifier().fit(*zip(*written, strict=True))
+    topics = classifier.classes_.tolist()
+    for gold in golds:
+        if gold.topic and gold.questions:
+            odds = classifier.predict_proba(gold.questions)
+            plausible = odds[:, topics.index(gold.topic)] >= _PLAUSIBLE_ODDS * odds.max(1)
+            gold.questions = list(compress(gold.questions, plausible))
 
 
 def _short_id(snippet: Snippet) -> str:

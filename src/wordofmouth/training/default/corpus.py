@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import SGDClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+
 from wordofmouth.answer import Intent
 
 NAME = "{}"
@@ -71,3 +75,9 @@ def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
         {re.escape(p.lower().removesuffix("s")) for p in phrases}, key=lambda p: (-len(p), p)
     )
     return re.compile(rf"\b(?:{'|'.join(stems)})s?\b", re.IGNORECASE)
+
+
+def wording_classifier() -> Pipeline:
+    """A quick judge of texts by their words and pairs of words, for sifting training data."""
+    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
+    return make_pipeline(words, SGDClassifier("log_loss", alpha=3e-5, random_state=0))

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from wordofmouth.models.encoder import GRAPH, READING_OUTPUTS, TOKENIZER
-from wordofmouth.training.default.network import Network
+from wordofmouth.training.default.network import Network, attend, joined_projection
 
 _KEPT_IN_FLOAT = re.compile("valence|dish")
 
@@ -35,32 +35,23 @@ class _OneText(nn.Module):
         self.words = (words / self.word_steps).round().to(torch.int8)
         places = embeddings.position_embeddings.weight + embeddings.token_type_embeddings.weight[0]
         self.places, self.norm = places.detach(), embeddings.LayerNorm
-        self.projections = nn.ModuleList(self._joined(x.attention.self) for x in self.layers)
+        self.projections = nn.ModuleList(map(self._joined, self.layers))
 
-    def _joined(self, attention: Any) -> nn.Linear:
-        """Query, key and value as one product, with the attention scale folded in."""
-        scale = (self.size // self.attention_heads) ** -0.5
+    def _joined(self, layer: Any) -> nn.Linear:
         joined = nn.Linear(self.size, 3 * self.size)
-        for name in ("weight", "bias"):
-            query, key, value = (
-                getattr(part, name) for part in (attention.query, attention.key, attention.value)
-            )
-            getattr(joined, name).data = torch.cat([query * scale, key, value]).detach()
+        parts = joined_projection(layer, self.attention_heads)
+        joined.weight.data, joined.bias.data = (part.detach() for part in parts)
         return joined
 
     def forward(self, ids: Tensor) -> tuple[Tensor, ...]:
         words = functional.embedding(ids, self.words).float()
         words = words * functional.embedding(ids, self.word_steps)
         states = self.norm(words + self.places[: ids.shape[1]])
-        split = (-1, 3 * self.attention_heads, self.size // self.attention_heads)
         for layer, projection in zip(self.layers, self.projections, strict=True):
-            joined = projection(states).reshape(split).transpose(0, 1)
-            query, key, value = joined.split(self.attention_heads)
-            mixed = (query @ key.transpose(1, 2)).softmax(-1) @ value
-            states = layer.attention.output(mixed.transpose(0, 1).reshape(1, -1, self.size), states)
+            mixed = attend(projection(states), self.attention_heads)
+            states = layer.attention.output(mixed, states)
             states = layer.output(layer.intermediate(states), states)
-        mask = torch.ones_like(ids, dtype=torch.float32)
-        reading = self.heads.question(states, mask)
+        reading = self.heads.question(states)
         return (
             reading.intents[0].softmax(-1),
             reading.stranger[0].sigmoid(),
@@ -70,7 +61,7 @@ class _OneText(nn.Module):
             reading.offsets[0],
             reading.polarity_probes[0],
             self.heads.dish(states).flatten(),
-            self.heads.snippet(states, mask)[0],
+            self.heads.snippet(states)[0],
         )
 
 

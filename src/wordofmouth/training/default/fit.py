@@ -9,7 +9,6 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from wordofmouth.models.reading import SERIOUS
@@ -24,6 +23,8 @@ from wordofmouth.training.default.network import (
 from wordofmouth.training.default.settings import Settings
 
 _CHECKPOINT_STEPS = 50
+# Without it, a few words decide a sentence's side with odds of millions to one.
+_POLARITY_SMOOTHING = 0.06
 # An unlabelled snippet counts a little against a narrow topic, unless its logit is above this.
 _UNLABELLED_WEIGHT, _PLAUSIBLE = 0.3, 1.0
 
@@ -86,21 +87,20 @@ def encode(
     network: Network, chunks: list[Tensor], order: Tensor
 ) -> tuple[Readings, Tensor, Tensor]:
     """Every text both as a question and as a snippet, and its tokens' logits of naming a dish."""
-    readings, features, tags = [], [], []
-    for ids in chunks:
-        with (
-            torch.autocast(ids.device.type, torch.bfloat16, enabled=_has_bfloat16(ids.device)),
-            # On a CPU, the fused kernel's backward pass is slow in bfloat16.
-            sdpa_kernel([SDPBackend.MATH] + [SDPBackend.EFFICIENT_ATTENTION] * ids.is_cuda),
-        ):
-            states, mask = network.states(ids)
-        readings.append(network.heads.question(states, mask))
-        features.append(network.heads.snippet(states, mask))
-        tags.append(
-            functional.pad(network.heads.dish(states)[..., 0], (0, MAX_TOKENS + 1 - ids.shape[1]))
-        )
-    joined = Readings(*(torch.cat(parts)[order] for parts in zip(*readings, strict=True)))
-    return joined, torch.cat(features)[order], torch.cat(tags)[order]
+    device = chunks[0].device
+    with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+        states = network.states(chunks)
+    heads = network.heads
+    readings = zip(*map(heads.question, states), strict=True)
+    tags = [
+        functional.pad(heads.dish(own)[..., 0], (0, MAX_TOKENS + 1 - own.shape[1]))
+        for own in states
+    ]
+    return (
+        Readings(*(torch.cat(parts)[order] for parts in readings)),
+        torch.cat(list(map(heads.snippet, states)))[order],
+        torch.cat(tags)[order],
+    )
 
 
 def _loss(network: Network, batch: Batch, polarity_weight: float) -> Tensor:
@@ -114,7 +114,8 @@ def _loss(network: Network, batch: Batch, polarity_weight: float) -> Tensor:
     relevance = _binary(logits, batch.relevance, weights) / height
 
     log_odds = polarity_logits(asks, features).log_softmax(-1)
-    polarity = -(batch.polarity * log_odds).sum() / batch.polarity.sum().clamp(min=1)
+    signs = batch.polarity.lerp(batch.polarity.mean(-1, keepdim=True), _POLARITY_SMOOTHING)
+    polarity = -(signs * log_odds).sum() / signs.sum().clamp(min=1)
 
     questions = len(batch.intents)
     intents = readings.intents[:questions].log_softmax(-1).masked_fill(~batch.intents, -1e4)

@@ -1,6 +1,6 @@
 """The default encoder and its heads, in PyTorch. `models.reading` describes the outputs."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -51,8 +51,8 @@ class Heads(nn.Module):
         signs = torch.tensor([1.0, -1.0, 0.0])[:, None].expand(len(POLARITIES), size)
         self.probes = nn.Parameter(torch.cat([torch.zeros_like(signs), signs], 1))
 
-    def question(self, states: Tensor, mask: Tensor) -> Readings:
-        mean = _mean(states, mask)
+    def question(self, states: Tensor) -> Readings:
+        mean = states.mean(1)
         topic = functional.normalize(mean, dim=-1)
         turn = self.turn(torch.cat([states[:, 0], mean], -1))
         offsets = self.offsets(topic) + 10 * self.base_offset
@@ -60,10 +60,10 @@ class Heads(nn.Module):
         scale = self.log_scale.exp().expand(len(topic))
         return Readings(turn[:, :-2], turn[:, -2], turn[:, -1], topic, scale, offsets, probes)
 
-    def snippet(self, states: Tensor, mask: Tensor) -> Tensor:
-        mean = _mean(states, mask)
+    def snippet(self, states: Tensor) -> Tensor:
+        mean = states.mean(1)
         length = mean.square().sum(-1, keepdim=True).sqrt()
-        opinion = _mean(states * self.valence(states), mask) / length
+        opinion = (states * self.valence(states)).mean(1) / length
         traits = self.traits(torch.cat([states[:, 0], mean], -1))
         carry = traits[:, CARRY, None].sigmoid()
         parts = [mean / length, opinion, traits[:, :CARRY], carry, traits[:, CARRY + 1 :]]
@@ -76,10 +76,41 @@ class Network(nn.Module):
         self.backbone = backbone
         self.heads = Heads(size)
 
-    def states(self, ids: Tensor) -> tuple[Tensor, Tensor]:
-        """Token states and their mask, for ids padded with zeros."""
-        mask = ids != 0
-        return self.backbone(input_ids=ids, attention_mask=mask).last_hidden_state.float(), mask
+    def states(self, chunks: list[Tensor]) -> list[Tensor]:
+        """The token states of each chunk of equally long texts. No work is spent on padding."""
+        backbone: Any = self.backbone
+        sizes, heads = [ids.numel() for ids in chunks], backbone.config.num_attention_heads
+        states = torch.cat([backbone.embeddings(ids).flatten(0, 1) for ids in chunks])
+        for layer in backbone.encoder.layer:
+            joined = functional.linear(states, *joined_projection(layer, heads)).float()
+            with torch.autocast(states.device.type, enabled=False):
+                mixed = [
+                    attend(part.unflatten(0, ids.shape), heads).flatten(0, 1)
+                    for part, ids in zip(joined.split(sizes), chunks, strict=True)
+                ]
+            states = layer.attention.output(torch.cat(mixed), states)
+            states = layer.output(layer.intermediate(states), states)
+        parts = states.float().split(sizes)
+        return [part.unflatten(0, ids.shape) for part, ids in zip(parts, chunks, strict=True)]
+
+
+def joined_projection(layer: Any, heads: int) -> tuple[Tensor, Tensor]:
+    """A BERT layer's query, key and value as one weight and bias, with the scale folded in."""
+    own = layer.attention.self
+    scale = (own.query.out_features // heads) ** -0.5
+    return (
+        torch.cat([own.query.weight * scale, own.key.weight, own.value.weight]),
+        torch.cat([own.query.bias * scale, own.key.bias, own.value.bias]),
+    )
+
+
+def attend(joined: Tensor, heads: int) -> Tensor:
+    """Self-attention over unpadded texts, from their joined queries, keys and values."""
+    texts, size = len(joined), int(joined.shape[-1]) // 3
+    parts = joined.reshape(texts, -1, 3 * heads, size // heads).transpose(1, 2)
+    query, key, value = parts.split(heads, 1)
+    mixed = (query @ key.transpose(2, 3)).softmax(-1) @ value
+    return mixed.transpose(1, 2).reshape(texts, -1, size)
 
 
 def relevance_logits(
@@ -95,10 +126,6 @@ def polarity_logits(readings: Readings, features: Tensor) -> Tensor:
     """`Reading.polarity_logits` for every question and snippet, with gradients."""
     on_topic = torch.einsum("qpd,sd->qsp", readings.polarity_probes, features[:, :-TRAITS])
     return on_topic + features[:, LEANING]
-
-
-def _mean(states: Tensor, mask: Tensor) -> Tensor:
-    return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
 
 
 def _perceptron(inputs: int, outputs: int) -> nn.Module:
