@@ -26,7 +26,7 @@ def counted_text(topics: Sequence[Topic], intent: Intent) -> str:
 
 
 def no_evidence_text(tallies: Sequence[Tally], filtered: bool) -> str:
-    names = _listed([tally.name for tally in tallies], "or")
+    names = listed([tally.name for tally in tallies], "or")
     reviews = "the reviews that match the filters" if filtered else "the reviews"
     return f"I found nothing on that in {reviews} or FAQs of {names}."
 
@@ -42,7 +42,7 @@ def clarify_text(focus: Focus) -> str:
         return f"{opening}Which one do you mean? Please give its name."
     if len(labels) == 1:
         return f"{opening}Do you mean {labels[0]}?"
-    return f"{opening}Which one do you mean: {_listed(labels, 'or')}?"
+    return f"{opening}Which one do you mean: {listed(labels, 'or')}?"
 
 
 def winner(tallies: Sequence[Tally]) -> Tally | None:
@@ -109,11 +109,14 @@ def _counts(tally: Tally) -> str:
         split = f"{subject} {next(iter(sides))}"
     else:
         ranked = sorted(sides.items(), key=lambda side: -side[1])
-        split = _listed([f"{n:,} {'is' if n == 1 else 'are'} {side}" for side, n in ranked], "and")
+        split = listed([f"{n:,} {'is' if n == 1 else 'are'} {side}" for side, n in ranked], "and")
     verb = "mentions" if tally.mentions == 1 else "mention"
     share = f"{tally.mentions:,} of the {tally.reviews:,} reviews of {tally.name} {verb} this"
-    if tally.reviews == 1:
-        share = f"one review of {tally.name} is here to mention this"
+    if tally.mentions == tally.reviews <= THIN_EVIDENCE:
+        noun = "review" if tally.reviews == 1 else "reviews"
+        return (
+            f"{tally.name} has only {tally.reviews} {noun}, so there is little to go on: {split}."
+        )
     if tally.mentions <= THIN_EVIDENCE:
         return f"Only {share}, so there is little to go on: {split}."
     return f"{share}: {split}."
@@ -136,6 +139,6 @@ def _quotes(tally: Tally, evidence: Sequence[Evidence], question: str) -> list[s
     return [*sentences, serious]
 
 
-def _listed(items: Sequence[str], conjunction: str) -> str:
+def listed(items: Sequence[str], conjunction: str) -> str:
     *most, last = items
     return f"{', '.join(most)} {conjunction} {last}" if most else last

@@ -10,6 +10,10 @@ _BARE_REPLY = re.compile(r"(?:yes|no|nope|sure|of course)\b\W*(?:\w+\W*){0,5}", 
 
 
 def quote(item: Evidence, question: str) -> str:
+    return f"{uncited_quote(item, question)} [{item.citation}]"
+
+
+def uncited_quote(item: Evidence, question: str) -> str:
     """An FAQ is quoted by its answer, and with its question where the answer is a bare "No"."""
     text = item.text
     if item.kind == "faq" and item.span:
@@ -20,7 +24,7 @@ def quote(item: Evidence, question: str) -> str:
     )
     before, after = "…" * (start > 0), "…" * (end < len(text))
     words = text[start:end].strip().rstrip(".,;:") or text[start:end]
-    return f'{before}"{words}"{after} [{item.citation}]'
+    return f'{before}"{words}"{after}'
 
 
 def _excerpt(item: Evidence, text: str, question: str) -> tuple[int, int]:

@@ -25,6 +25,10 @@ _LINK = re.compile(r"://|\w\.[a-z]{2}|@|[<>`\x00-\x1f\x7f-\x9f]|\[(?!MASK\])")
 _YES_OR_NO = re.compile(r"\b(?:yes|yeah|nope)\b|(?:^|[.!] )no[,.!]", re.IGNORECASE)
 _QUOTED = re.compile(r'"([^"]*)"|“([^”]*)”')
 _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without|lacks?|unavailable)\b|n['’]t\b", re.I)
+_RANKING = re.compile(
+    r"\b(?:better|worse|worst|than|best|(?!\w*(?:gu|r|gg|qu|mod|hon)est)\w{3,}est)\b"
+)
+_STRAY_LETTER = re.compile(r"(?<= )[b-z](?= )")
 _ON_ABSENCE = re.compile(
     rf"\b(?:no|none|not|nobody|nothing|\w+n't)\b(?: \w+){{0,3}} (?:{PEOPLE}|mention|information)"
     r"|\b(?:none|no one|nobody)\b",
@@ -107,6 +111,10 @@ class Checker:
         quotes = ("".join(groups).lower().strip(" .,!") for groups in _QUOTED.findall(text))
         if any(quote not in self._evidence for quote in quotes):
             return "has a quote that is not in the evidence"
+        if any(word not in self._evidence for word in _RANKING.findall(text)):
+            return "makes a comparison that is not in the evidence"
+        if any(f" {letter} " not in self._evidence for letter in _STRAY_LETTER.findall(text)):
+            return "is garbled"
         novel = [stem for stem in content_stems(text) if stem not in self._known_stems]
         if len(novel) > self._novelty * len(text.split()):
             return "says things that are not in the evidence"

@@ -17,13 +17,16 @@ from wordofmouth.models.generator import Generator
 from wordofmouth.models.reading import NAME_MASK
 from wordofmouth.stages.wording.claims import clauses
 from wordofmouth.stages.wording.material import Material
+from wordofmouth.stages.wording.sharing import ON_ONE_REVIEW
 
 _ONE_SAID, _SOME_SAID = "One guest said that", "Guests have said that"
 _NAMED, _ACCORDING = f"The {NAME_MASK}", "According to the reviews,"
-_MIXED = f"The {NAME_MASK} has mixed reviews on"
-OPENINGS = (_ONE_SAID, _SOME_SAID, _NAMED, _ACCORDING, _MIXED)
+_GUESTS_AT, _MIXED = f"Guests at the {NAME_MASK}", f"The {NAME_MASK} has mixed reviews on"
+OPENINGS = (_ONE_SAID, _SOME_SAID, _NAMED, _ACCORDING, _GUESTS_AT, _MIXED)
 
-_BEAMS, _WIDER_BEAMS = 4, 12
+_BEAMS, _WIDER_BEAMS = 4, 8
+# Besides agreeing with the others, a good wording echoes the question and says enough.
+_ECHO_WEIGHT, _WORD_WEIGHT = 0.4, 0.015
 _LEAST_MIXED_SHARE = 0.25
 _OVERLAP = [(SIMILARITIES[name], 1.0) for name in ("rouge_1", "rouge_2", "rouge_l")]
 _WITH_GUESTS = re.compile(r"hotel|guest|hostel|inn\b|b&b|lodg|resort|rental|restaurant")
@@ -45,21 +48,25 @@ class FluentWriter:
     def _one_sided(self, material: Material) -> Iterator[str]:
         """The wider search runs only when the checks have refused all of the first."""
         alone = sum(material.sides.values()) < 2
-        first = [_NAMED] if alone or material.brief else [_SOME_SAID, _ACCORDING]
-        second = [_ONE_SAID if alone else _SOME_SAID, _NAMED]
+        first = [_NAMED] if alone or material.brief else [_NAMED, _GUESTS_AT]
+        second = [_ONE_SAID, _NAMED] if alone else [_SOME_SAID, _ACCORDING]
         for openings, beams in ((first, _BEAMS), (second, _WIDER_BEAMS)):
             found = self._generator.sentences([(material.prompt, o) for o in openings], beams)
-            for text in _in_consensus_order([text for texts in found for text in texts]):
+            for text in _in_consensus_order([t for texts in found for t in texts], material):
                 if material.tally.mentions == 1 and not re.search(r"(?i)\bone\b", text):
-                    text = re.sub(r"(?:,? according to .*)?\.$", " according to one review.", text)
+                    text = re.sub(r"(?:,? according to .*)?\.$", f" {ON_ONE_REVIEW}.", text)
                 yield text
+        for side in material.sides if material.brief else ():
+            yield f"For {NAME_MASK}, one guest said {min(material.quotes(side), key=len)}."
 
     def _two_sided(self, material: Material) -> Iterator[str]:
-        """A side that the generator cannot word is quoted, so long as the other one is worded."""
+        """A side that the generator cannot word is quoted. Only a part may quote both."""
         (major, most), (minor, fewest) = sorted(material.sides.items(), key=lambda side: -side[1])
         if material.brief and fewest / (most + fewest) >= _LEAST_MIXED_SHARE:
             [texts] = self._generator.sentences([(material.prompt, _MIXED)], _BEAMS)
-            yield from _in_consensus_order(texts)
+            topics = [re.split(" with | according to ", _first_clause(text))[0] for text in texts]
+            yield from _in_consensus_order([f"{text}." for text in topics], material)
+            yield _MIXED.removesuffix(" on") + "."
         first = "one guest" if most == 1 else "some guests"
         if most > fewest and 2 * most > material.tally.mentions:
             first = "most guests"
@@ -67,36 +74,54 @@ class FluentWriter:
         if most == material.tally.mixed == 1:
             second = "also"
         first = f"For {NAME_MASK}, {first}" if material.brief else first.capitalize()
-        ours, theirs = self._side_clauses(material, (major, minor))
-        our_quote, their_quote = (min(material.quotes(s), key=len) for s in (major, minor))
-        ranks = sorted(product(range(len(ours)), range(len(theirs))), key=sum)
-        pairs = [(f"that {ours[m]}", theirs[n]) for m, n in ranks]
-        pairs += [(f"that {clause}", their_quote) for clause in ours]
-        pairs += [(our_quote, clause) for clause in theirs]
-        for claim, dissent in pairs:
+        verb = "said" if most == 1 else "say"
+        for claim, dissent in self._claims(material, major, minor):
             claim = _unnamed(claim) if material.brief else claim
             dissent = _unnamed(dissent) if NAME_MASK in first + claim else dissent
-            yield f"{first} said {claim}, but {second} said {dissent}."
+            yield f"{first} {verb} {claim}, but {second} said {dissent}."
 
-    def _side_clauses(self, material: Material, sides: Sequence[Polarity]) -> list[list[str]]:
+    def _claims(
+        self, material: Material, major: Polarity, minor: Polarity
+    ) -> Iterator[tuple[str, str]]:
+        our_quote, their_quote = (min(material.quotes(s), key=len) for s in (major, minor))
+        for beams in (_BEAMS, _WIDER_BEAMS):
+            ours, theirs = self._side_clauses(material, (major, minor), beams)
+            ranks = sorted(product(range(len(ours)), range(len(theirs))), key=sum)
+            yield from ((f"that {ours[m]}", theirs[n]) for m, n in ranks)
+            yield from ((f"that {clause}", their_quote) for clause in ours)
+            yield from ((our_quote, clause) for clause in theirs)
+        if material.brief:
+            yield our_quote, their_quote
+
+    def _side_clauses(
+        self, material: Material, sides: Sequence[Polarity], beams: int
+    ) -> list[list[str]]:
         """For each side, what follows "they said that"."""
         openings = [_ONE_SAID if material.sides[side] == 1 else _SOME_SAID for side in sides]
         prompts = [material.only(side).prompt for side in sides]
-        found = self._generator.sentences(list(zip(prompts, openings, strict=True)), _BEAMS)
+        found = self._generator.sentences(list(zip(prompts, openings, strict=True)), beams)
         endings = [
-            [clauses(text)[0].removeprefix(opening).strip(" .") for text in texts]
+            [_first_clause(text).removeprefix(opening).strip() for text in texts]
             for opening, texts in zip(openings, found, strict=True)
         ]
-        return [_in_consensus_order([text for text in texts if " " in text]) for texts in endings]
+        return [_in_consensus_order([t for t in texts if " " in t], material) for texts in endings]
 
 
-def _in_consensus_order(texts: Sequence[str]) -> list[str]:
-    scores = agreement(texts, texts, _OVERLAP).round(12) if texts else np.zeros(0)
-    return list(dict.fromkeys(texts[n] for n in np.argsort(-scores, kind="stable")))
+def _first_clause(text: str) -> str:
+    return clauses(text)[0].rstrip(" .")
+
+
+def _in_consensus_order(texts: Sequence[str], material: Material) -> list[str]:
+    if not texts:
+        return []
+    scores = agreement(texts, texts, _OVERLAP)
+    scores += _ECHO_WEIGHT * agreement(texts, [material.question], _OVERLAP)
+    scores += _WORD_WEIGHT * np.array([len(text.split()) for text in texts])
+    return list(dict.fromkeys(texts[n] for n in np.argsort(-scores.round(12), kind="stable")))
 
 
 def _unnamed(clause: str) -> str:
-    if clause.startswith('"'):
+    if '"' in clause:
         return clause
     name = r"(?:the )?\[MASK\](?: restaurant| hotel)?"
     clause = re.sub(rf"{name}'s", "its", re.sub(rf" (?:at|of|in) {name}(?!')", "", clause))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from wordofmouth.answer import Evidence, Polarity, Tally
 from wordofmouth.models.reading import NAME_MASK, POLARITIES
 from wordofmouth.stages.protocols import Query
-from wordofmouth.stages.quotes import quote
+from wordofmouth.stages.quotes import uncited_quote
 from wordofmouth.stages.tracking.mentions import mask_names
 
 MAX_SENTENCES, MAX_FAQS, MAX_QUESTION_CHARACTERS = 8, 2, 240
@@ -19,7 +19,10 @@ _NAME_WITH_ARTICLE = re.compile(r"(\b[Tt]he )?\[MASK\]")
 
 @dataclass(frozen=True, slots=True)
 class Material:
-    """Names in the texts are masked. `brief` asks for one part of a longer answer."""
+    """Names in the texts are masked. `brief` asks for one part of a longer answer.
+
+    `verbatim` has the sentences in quotation marks, unmasked, with an ellipsis where one is cut.
+    """
 
     question: str
     kind: str
@@ -27,26 +30,29 @@ class Material:
     sentences: tuple[tuple[Polarity, str], ...]
     faqs: tuple[str, ...] = ()
     brief: bool = False
+    verbatim: tuple[tuple[Polarity, str], ...] = ()
 
     @classmethod
     def of(
         cls, query: Query, tally: Tally, evidence: Sequence[Evidence], brief: bool = False
     ) -> "Material":
         def excerpt(item: Evidence) -> str:
-            quoted = quote(item, query.question)
+            quoted = uncited_quote(item, query.question)
             text = " ".join(quoted[quoted.index('"') + 1 : quoted.rindex('"')].split())
             mentions = query.inquiry.finder.find(text)
             return mask_names(text, [m for m in mentions if entity in m.entities])
 
         entity = next(shelf.entity for shelf in query.shelves if shelf.entity.id == tally.id)
         own = [item for item in evidence if item.entity == tally.id]
+        sample = list(in_proportion(own, MAX_SENTENCES))
         return cls(
             " ".join(_NAMES.sub(NAME_MASK, query.question).split())[-MAX_QUESTION_CHARACTERS:],
             entity.kind,
             tally,
-            tuple((side, excerpt(item)) for side, item in in_proportion(own, MAX_SENTENCES)),
+            tuple((side, excerpt(item)) for side, item in sample),
             tuple(map(excerpt, [item for item in own if item.kind == "faq"][:MAX_FAQS])),
             brief,
+            tuple((side, uncited_quote(item, query.question)) for side, item in sample),
         )
 
     @property
@@ -81,7 +87,7 @@ class Material:
         return replace(self, tally=tally, sentences=sentences, faqs=())
 
     def quotes(self, side: Polarity) -> list[str]:
-        return [f'"{text}"' for own, text in self.sentences if own == side]
+        return [text for own, text in self.verbatim if own == side]
 
     def named(self, text: str) -> str:
         """`text` with the entity's name for the mask, in title case where it is all capitals."""

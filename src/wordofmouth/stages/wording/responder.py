@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Protocol
 
-from wordofmouth.answer import Answer, Style, Topic
+from wordofmouth.answer import Answer, Style, Tally, Topic
 from wordofmouth.stages import counted
 from wordofmouth.stages.protocols import Draft, Query
 from wordofmouth.stages.wording.checks import Checker
 from wordofmouth.stages.wording.material import Material
+from wordofmouth.stages.wording.sharing import can_share, shared
 
 MAX_PARTS = 8
 
@@ -18,7 +20,7 @@ class NoWordingError(Exception):
 
 
 class Writer(Protocol):
-    """`novelty` is the checker's, and `closing` ends every answer."""
+    """`novelty` is the checker's, and `closing` ends an answer, unless it is one long sentence of dispute."""
 
     style: Style
     novelty: float
@@ -53,7 +55,9 @@ class CheckedResponder:
             ]
         except NoWordingError as error:
             return replace(answer, fallback=str(error))
-        text = " ".join(filter(None, [*sentences, self.writer.closing]))
+        if parts > 1 or not _is_disputed(answer.entities[0]):
+            sentences.append(self.writer.closing)
+        text = " ".join(filter(None, sentences))
         return replace(answer, text=text, style=self.writer.style)
 
     def _topic_sentences(
@@ -62,6 +66,8 @@ class CheckedResponder:
         """FAQs that answer a factual question, and serious reports, are never left to a model."""
         if answer.topics and not all(tally.mentions for tally in topic.entities):
             yield topic.question[0].upper() + topic.question[1:]
+        worded: list[tuple[str, list[Material]]] = []
+        reports = []
         for tally in topic.entities:
             evidence = tuple(item for item in topic.evidence if item.entity == tally.id)
             faqs = tuple(item for item in evidence if item.kind == "faq")
@@ -70,16 +76,32 @@ class CheckedResponder:
                 yield counted.counted_text([unreviewed], answer.intent)
                 evidence = tuple(item for item in evidence if item.kind == "review")
             if tally.mentions:
-                yield self._wording(Material.of(query, tally, evidence, brief), query)
-                yield counted.serious_report(evidence, topic.question)
+                self._add_wording(Material.of(query, tally, evidence, brief), query, worded)
+                report = counted.serious_report(evidence, topic.question)
+                several = report and len(topic.entities) > 1
+                reports.append(f"{tally.name}: {report}" if several else report)
+        yield from starmap(shared, worded)
+        yield from reports
         if answer.intent == "opinion" and counted.winner(topic.entities):
             yield counted.comparison(topic.entities)
 
-    def _wording(self, material: Material, query: Query) -> str:
+    def _add_wording(
+        self, material: Material, query: Query, worded: list[tuple[str, list[Material]]]
+    ) -> None:
+        """What was said of another entity serves again, if it passes this one's checks."""
         checker, faults = Checker(material, query, self.writer.novelty), []
+        for text, materials in worded:
+            if can_share(text, materials[0], material) and not checker.fault(text):
+                materials.append(material)
+                return
         for text in self.writer.candidates(material):
             if not (fault := checker.fault(text)):
-                return material.named(text)
+                worded.append((text, [material]))
+                return
             faults.append(fault)
         best = faults[0] if faults else "is unfinished"
         raise NoWordingError(f"No wording passed the checks: the best one {best}.")
+
+
+def _is_disputed(tally: Tally) -> bool:
+    return bool(tally.mixed or (tally.positive and tally.negative))
