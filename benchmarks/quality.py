@@ -7,6 +7,7 @@ These sets are for measuring only: choose nothing by what this prints.
 
 import argparse
 import json
+import random
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,8 @@ from wordofmouth.evaluation.scores import score
 from wordofmouth.files import read_json
 from wordofmouth.knowledge.labels import Label, Reference, read_split
 from wordofmouth.stages.tracking.mentions import mask_names
+
+PEER_TURNS = 200
 
 
 def scores(gold, outputs):
@@ -124,12 +127,30 @@ def conversations(data, model):
     print(f"conversations: {right} of {len(cases)}")
 
 
+def peer(folder):
+    """Retrieve and rerank, given the gold entities."""
+    from peers import Reranker
+
+    cases = [case for case in zip(*read_split(folder / "test"), strict=True) if case[1].target]
+    cases = random.Random(0).sample(cases, PEER_TURNS)
+    store = Assistant.open(folder / "knowledge.json").store
+    snippets = {e: store.shelf(e).snippets for _, label in cases for e in label.entities}
+    reranker = Reranker({entity: [s.text for s in own] for entity, own in snippets.items()})
+    found = (reranker.select(turns[-1].text, label.entities) for turns, label in cases)
+    outputs = [Label(True, tuple(Reference.of(e, snippets[e][n]) for e, n in f)) for f in found]
+    print(f"peer, on {PEER_TURNS} turns: {selection([label for _, label in cases], outputs)}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", type=Path)
     parser.add_argument("--val", action="store_true", help="only val, for a model without it")
+    parser.add_argument("--peer", action="store_true", help="only retrieve and rerank")
     options = parser.parse_args()
+    if options.peer:
+        peer(options.data / "dstc11")
+        return
     if options.val:
         benchmark(options.data / "dstc11", "val", ["train"], options.model)
         return

@@ -9,7 +9,6 @@ with 1 if a target is missed.
 
 import asyncio
 import json
-import re
 import statistics
 import subprocess
 import sys
@@ -19,57 +18,23 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import count, cycle, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 import psutil
+from load import CLIENTS, WOM, Reply, http_request, load, serving
 
 from wordofmouth import Assistant
 from wordofmouth.serving.settings import Settings
 
-WOM = [sys.executable, "-m", "wordofmouth"]
-CLIENTS = 32
 LEAST_SHARE_OF_LIBRARY = 0.7
 MOST_GROWTH_MIB = 5
-
-
-class Reply(NamedTuple):
-    finished: float
-    seconds: float
-    status: int
-
-
-def http_request(turns: list[dict[str, str]]) -> bytes:
-    body = json.dumps({"turns": turns}).encode()
-    head = "POST /v1/answer HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-    return f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body
 
 
 def for_seconds(requests: Iterator[Any], seconds: float) -> Iterator[Any]:
     end = time.perf_counter() + seconds
     while time.perf_counter() < end:
         yield next(requests)
-
-
-async def load(port: int, requests: Iterator[bytes], clients: int = CLIENTS) -> list[Reply]:
-    """Bare streams: an HTTP library would take more of the machine than the service does."""
-    replies = []
-
-    async def client() -> None:
-        reader, writer = await asyncio.open_connection("127.0.0.1", port)
-        for request in requests:
-            started = time.perf_counter()
-            writer.write(request)
-            head = await reader.readuntil(b"\r\n\r\n")
-            await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
-            now = time.perf_counter()
-            replies.append(Reply(now, now - started, int(head[9:12])))
-            if retry := re.search(rb"retry-after: (\d+)", head):
-                await asyncio.sleep(int(retry[1]))
-        writer.close()
-
-    await asyncio.gather(*(client() for _ in range(clients)))
-    return replies
 
 
 def figures(replies: list[Reply], seconds: float) -> dict[str, Any]:
@@ -160,21 +125,12 @@ def main(data: Path, export: Path, seconds: float, requests: int) -> None:
 
         run_import(data / "knowledge.json")
         library = library_rate(store, dialogues, seconds / 6)
-        command = [*WOM, "serve", store, "--port", "0"]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stderr
-                port = int(re.findall(r":(\d+)/", server.stderr.readline())[0])
-                asyncio.run(load(port, islice(stream, len(dialogues))))
-                report = asyncio.run(with_import(port, stream, seconds, run_import))
-                report["memory"] = asyncio.run(memory(port, server.pid, dialogues, requests))
-                for phase, clients in (
-                    ("overloaded", 2 * Settings().queue),
-                    ("recovered", CLIENTS),
-                ):
-                    report[phase] = asyncio.run(timed(port, for_seconds(stream, 3), clients))
-            finally:
-                server.terminate()
+        with serving(store) as (port, pid):
+            asyncio.run(load(port, islice(stream, len(dialogues))))
+            report = asyncio.run(with_import(port, stream, seconds, run_import))
+            report["memory"] = asyncio.run(memory(port, pid, dialogues, requests))
+            for phase, clients in (("overloaded", 2 * Settings().queue), ("recovered", CLIENTS)):
+                report[phase] = asyncio.run(timed(port, for_seconds(stream, 3), clients))
     report["library_turns_a_second"] = round(library)
     report["share_of_library"] = round(report["steady"]["turns_a_second"] / library, 3)
     report["missed"] = missed_targets(report)

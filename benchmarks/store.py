@@ -1,10 +1,8 @@
-"""Measures import speed, and how opening and answering scale with the store.
+"""Measures how importing, opening and answering scale with the store.
 
-    python benchmarks/store.py speed ../shared/data/exports/booking.csv
     python benchmarks/store.py memory FOLDER
     python benchmarks/store.py scale FOLDER
 
-`speed` times a whole import beside sentence-transformers' `encode` on the same sentences.
 `scale` builds two synthetic stores in FOLDER (5 GB, kept for later runs) from the example
 reviews and their vectors, and opens and questions each in a process of its own.
 """
@@ -13,7 +11,6 @@ import argparse
 import csv
 import json
 import random
-import resource
 import statistics
 import subprocess
 import sys
@@ -23,6 +20,8 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+
+from timing import peak_megabytes
 
 import wordofmouth
 from wordofmouth import Assistant
@@ -41,43 +40,10 @@ TYPES = ["Hotel", "Inn", "Guest House", "Lodge"]
 QUESTIONS = ["Is {} quiet?", "How is the wifi at {}?", "Is the breakfast good at {}?"]
 
 
-def peak_megabytes():
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def clocked(work):
     """The result, and the seconds by the wall and by the processor."""
     wall, processor = time.perf_counter(), time.process_time()
     return work(), time.perf_counter() - wall, time.process_time() - processor
-
-
-def speed(options):
-    from wordofmouth.knowledge.exports.inputs import ReadOptions, read_inputs
-    from wordofmouth.knowledge.importing import Importer, open_target
-
-    encoder = Encoder(Bundle.open())
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "store.db"
-        with closing(open_target(path, create=True)) as database:
-            importer = Importer(database, encoder)
-            _, *ours = clocked(lambda: importer.run(read_inputs([options.path], ReadOptions())))
-        print(f"peak memory of the import: {peak_megabytes():.0f} MB")
-        with Store(path, encoder) as store:
-            shelves = (store.shelf(entity.id) for entity in store.entities(store.entity_count()))
-            sentences = [snippet.text for shelf in shelves for snippet in shelf.snippets]
-
-    from sentence_transformers import SentenceTransformer
-
-    model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
-    model.encode(sentences[:64])
-    _, *peer = clocked(lambda: model.encode(sentences))
-    for name, (wall, processor) in {"wom import": ours, "sentence-transformers": peer}.items():
-        rates = (
-            f"{len(sentences) / wall:.0f} a second, {len(sentences) / processor:.0f} a CPU second"
-        )
-        print(f"{name:22} {len(sentences)} sentences: {rates}")
-    print(f"ratio: {peer[0] / ours[0]:.2f} by the wall, {peer[1] / ours[1]:.2f} by the processor")
 
 
 def memory(options):
@@ -186,7 +152,7 @@ def scale(options):
 
 
 def main():
-    jobs = {job.__name__: job for job in (speed, memory, scale, probe)}
+    jobs = {job.__name__: job for job in (memory, scale, probe)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("path", type=Path)

@@ -1,0 +1,71 @@
+"""The inputs of speed.py. As a script, it builds them: `inputs.py DATA FOLDER`."""
+
+import csv
+import random
+import sys
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+SCALES = (1, 10)
+_IMPORTED_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Its imports are late, so that a process that only starts others stays small."""
+
+    data: Path
+    folder: Path
+    scale: int
+
+    @property
+    def store(self):
+        """The DSTC11 knowledge, with each review and FAQ `scale` times."""
+        return self.folder / f"store-{self.scale}.db"
+
+    @property
+    def export(self):
+        return self.folder / f"booking-{self.scale}.csv"
+
+    def turns(self, count, skip=0):
+        """Knowledge-seeking dialogues of the test split with their labels, always in one order."""
+        from wordofmouth.knowledge.labels import read_split
+
+        cases = zip(*read_split(self.data / "dstc11" / "test"), strict=True)
+        seeking = [case for case in cases if case[1].target]
+        random.Random(0).shuffle(seeking)
+        return seeking[skip : skip + count]
+
+    def build(self):
+        self._build_store()
+        with (self.data / "exports" / "booking.csv").open(encoding="utf-8", newline="") as source:
+            rows = list(islice(csv.reader(source), 1 + _IMPORTED_ROWS * self.scale))
+        with self.export.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+
+    def _build_store(self):
+        from wordofmouth import Assistant
+        from wordofmouth.knowledge import inventory, writing
+        from wordofmouth.knowledge.store import Store
+
+        with Assistant.open(self.data / "dstc11" / "knowledge.json") as assistant:
+            source = assistant.store
+            entities = source.entities(source.entity_count())
+            documents = [one for page in inventory.documents(source.database) for one in page]
+            stored = source.database.run(
+                "SELECT entity_id, kind, doc_id, layout, vectors FROM wom_documents"
+                " JOIN wom_features ON document = number AND model = ?",
+                source.model,
+            )
+            by_key = {tuple(row[:3]): tuple(row[3:]) for row in stored}
+            features = [by_key[one.entity_id, one.kind, one.doc_id] for one in documents]
+            with Store(self.store, assistant.encoder, create=True) as store:
+                for copy in range(self.scale):
+                    copies = [replace(one, doc_id=one.doc_id + "+" * copy) for one in documents]
+                    writing.put(store.database, entities, copies, features, store.model)
+
+
+if __name__ == "__main__":
+    for scale in SCALES:
+        Inputs(*map(Path, sys.argv[1:]), scale).build()
