@@ -1,6 +1,11 @@
 """Fixtures that every test folder shares."""
 
 import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -45,5 +50,52 @@ def wom():
 
     def run(*arguments, input=None):
         return CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
+
+    return run
+
+
+# `wom serve` returns once it listens, and ends with the script.
+SHELL_OPENING = """
+set -e
+trap 'kill $SERVER 2>/dev/null || true' EXIT
+wom() {
+    if [ "$1" != serve ]; then "$PYTHON" -m wordofmouth "$@" </dev/null; return; fi
+    if [ -n "$SERVER" ]; then kill $SERVER; wait $SERVER || true; fi
+    "$PYTHON" -m wordofmouth "$@" --port $PORT & SERVER=$!
+    until command curl -s --noproxy '*' http://127.0.0.1:$PORT/health; do
+        kill -0 $SERVER; sleep 0.1
+    done
+}
+curl() { command curl --silent --fail --noproxy '*' "$@"; }
+"""
+
+
+@pytest.fixture
+def run_examples(example, tmp_path):
+    """Run a page's sh and python blocks in order, among the example files. Gives the output."""
+
+    def run(page):
+        shutil.copytree(example, tmp_path, dirs_exist_ok=True)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        text = page.read_text().replace("127.0.0.1:8000", f"127.0.0.1:{port}")
+        script = SHELL_OPENING
+        for language, code in re.findall(r"^```(\w*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+            if language == "sh":
+                script += code.replace(" &\n", "\n")
+            elif language == "python":
+                script += f"\"$PYTHON\" - <<'END'\n{code}END\n"
+            elif language == "toml":
+                (tmp_path / code.split()[1]).write_text(code)
+        variables = {"PYTHON": sys.executable, "PORT": str(port), "NO_PROXY": "127.0.0.1"}
+        done = subprocess.run(
+            ["bash", "-c", script],
+            cwd=tmp_path,
+            env=os.environ | variables,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
     return run

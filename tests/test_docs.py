@@ -1,8 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its command reference is current."""
 
 import re
-import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,19 +15,27 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "answers.md"], ids=str)
-def test_examples_run_on_the_example_reviews(page, wom, example, tmp_path, monkeypatch, capsys):
-    shutil.copytree(example, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    for program in blocks(page, "python"):
-        exec(program, {})
-        assert "reviews of Harbour Light Hotel mention this" in capsys.readouterr().out
-    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
-    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("wom ")]
-    assert commands
-    for command in commands:
-        if command[0] != "serve":
-            assert wom(*command, input="").exit_code == 0, command
+ANSWER = "reviews of Harbour Light Hotel mention this"
+SHOWN = {
+    "README.md": ANSWER,
+    "docs/answers.md": ANSWER,
+    "docs/own-data.md": "The FAQ of Harbour Light Hotel says",
+    "docs/store.md": "Juniper B&B",
+    "docs/integrations.md": ANSWER,
+    "docs/service.md": "r-1042",
+    "docs/wording.md": "Harbour Light",
+}
+
+
+@pytest.mark.parametrize("page", SHOWN)
+def test_examples_run_on_the_example_reviews(page, run_examples):
+    assert SHOWN[page] in run_examples(ROOT / page)
+
+
+def test_every_page_with_examples_is_run():
+    """research.md is run by the research tests, which have data in the track's layout."""
+    runnable = [page for page in PAGES if blocks(page, "sh") or blocks(page, "python")]
+    assert set(runnable) == {ROOT / page for page in (*SHOWN, "docs/research.md")}
 
 
 def test_the_readme_shows_a_real_answer(wom):
