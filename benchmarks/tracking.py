@@ -23,8 +23,9 @@ from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.reading import Reading
 from wordofmouth.stages.inquiry import Inquiry
+from wordofmouth.stages.tracking.follow_ups import carried_question
 from wordofmouth.stages.tracking.mentions import MentionFinder
-from wordofmouth.stages.tracking.tracker import LearnedTracker, carried_question
+from wordofmouth.stages.tracking.tracker import LearnedTracker
 from wordofmouth.training.tracker import benchmark_cases, train_tracker
 
 CONVERSATIONS = Path(__file__).parents[1] / "training-data" / "conversations"

@@ -91,16 +91,12 @@ def test_polarity_is_for_the_topic_asked(reviewed, question, polarity):
     assert "little to go on" in answer.text
 
 
-def known_miss(sentence, reason):
-    return pytest.param(sentence, marks=pytest.mark.xfail(reason=f"the shipped encoder {reason}"))
-
-
 @pytest.mark.parametrize(
     "sentence",
     [
         "The walls are so thin that I could hear the man next door snoring.",
-        known_miss("The walls were paper thin.", "scores it just under the floor"),
-        known_miss("Traffic noise kept us awake all night.", "reads it as positive"),
+        "The walls were paper thin.",
+        "Traffic noise kept us awake all night.",
     ],
 )
 def test_a_complaint_without_the_questions_word_is_found(reviewed, sentence):
@@ -126,9 +122,25 @@ def test_a_lone_serious_report_is_quoted(reviewed):
     assert 'something serious: "The room was filthy and we were bitten by bed bugs"' in answer.text
 
 
+def test_a_serious_report_does_not_hide_the_common_complaint(reviewed):
+    dusty = [f"Room {n} was dusty and dirty." for n in range(4)]
+    answer = reviewed(*dusty, "The room was filthy and full of bed bugs.").answer("Is it clean?")
+    assert re.search('dusty and dirty" \\[1\\].*serious: .*bed bugs" \\[2\\]', answer.text)
+
+
+def test_a_whole_statement_is_quoted_before_one_word_or_a_question(reviewed):
+    answer = reviewed(
+        ("Fern Hotel", "Breakfast", "Where was the breakfast?"),
+        ("Fern Hotel", "The breakfast was fresh and tasty", "The breakfast was cold and stale"),
+        header=("Hotel_Name", "Positive_Review", "Negative_Review"),
+    ).answer("How is the breakfast?")
+    assert "fresh and tasty" in answer.text and "cold and stale" in answer.text
+
+
 @pytest.mark.parametrize(
     ("sentence", "question", "serious"),
     [
+        ("The filthy room was so dirty, were there bed bugs too?", "Is it clean?", False),
         ("The terrible charger caught fire.", "How is the charger?", True),
         ("The chicken was awful and gave us food poisoning.", "How is the food?", True),
         ("The room was dirty and dusty, though no bed bugs.", "Is it clean?", False),
@@ -146,6 +158,15 @@ def test_liked_and_disliked_columns_decide_a_bare_mention(reviewed):
         header=("Hotel_Name", "Positive_Review", "Negative_Review"),
     ).answer("How is the breakfast?")
     assert (answer.entities[0].positive, answer.entities[0].negative) == (1, 1)
+
+
+@pytest.mark.parametrize(("lowest", "highest"), [(1, 5), (3, 10)])
+def test_a_rating_decides_a_doubtful_reading_and_no_other(reviewed, lowest, highest):
+    texts = ["The wifi was something else.", "The wifi was excellent.", "The wifi was terrible."]
+    rows = [("Fern Hotel", rating, text) for rating in (lowest, highest) for text in texts]
+    answer = reviewed(*rows, header=("name", "rating", "review")).answer("How is the wifi?")
+    sides = [{item.polarity for item in answer.evidence if item.text == text} for text in texts]
+    assert sides == [{"positive", "negative"}, {"positive"}, {"negative"}]
 
 
 def test_the_disliked_column_overrules_a_doubtful_reading(reviewed):
@@ -194,6 +215,45 @@ def test_a_dish_is_judged_only_by_those_who_had_it(reviewed):
         ("Cedar Grill", "We ordered the lasagna. The food was awful."),
     ).answer("Is the falafel good at Cedar Grill?")
     assert (answer.entities[0].positive, answer.entities[0].negative) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "question", ["What about the falafel?", "Is Falafel any good?", "How is their Falafel?"]
+)
+def test_a_dish_is_not_taken_for_a_place(reviewed, question):
+    assistant = reviewed(
+        ("Cedar Grill", "The falafel was delicious."), ("Falafel Corner", "The falafel was dry.")
+    )
+    answer = assistant.answer(turns("I need dinner.", "How about Cedar Grill?", question))
+    assert [(tally.name, tally.positive) for tally in answer.entities] == [("Cedar Grill", 1)]
+
+
+def test_initials_joined_by_a_plus_find_their_name(reviewed):
+    assistant = reviewed(("M M Hotel Rowan", "Great wifi."), ("Oak Lodge", "Slow wifi."))
+    assert assistant.answer("Is the wifi good at the M+M Rowan?").entities[0].name[:3] == "M M"
+
+
+@pytest.mark.parametrize(
+    ("question", "relevant"),
+    [
+        ("Any bed bugs?", "We were bitten by bed bugs."),
+        ("Does it smell?", "The corridor stank of old smoke."),
+        ("Is it close to the hospital?", "Five minutes on foot from the hospital."),
+    ],
+)
+def test_a_narrow_question_leaves_out_the_broad_topic_around_it(reviewed, question, relevant):
+    broad = ["Very clean, and the beds were comfortable.", "Great location.", "Spotless room."]
+    assert [item.text for item in reviewed(*broad, relevant).answer(question).evidence] == [
+        relevant
+    ]
+
+
+def test_gluten_free_and_vegetarian_are_different_topics(reviewed):
+    texts = ["They had lots of gluten-free options.", "There were few vegetarian options."]
+    assistant = reviewed(*(("Cedar Grill", text) for text in texts))
+    for question, text in zip(("gluten-free", "vegetarian"), texts, strict=True):
+        answer = assistant.answer(f"Do they have {question} options?")
+        assert [item.text for item in answer.evidence] == [text]
 
 
 def test_a_long_sentence_is_quoted_where_it_speaks_to_the_question(reviewed):

@@ -199,6 +199,7 @@ class TestLabelled:
         ("predict missing.csv logs.json -o out.json", "missing.csv"),
         ("predict knowledge.json logs.json -o nowhere/out.json", "Cannot write"),
         ("predict knowledge.json logs.json -o logs.json", "also an input"),
+        ("predict knowledge.json logs.json -o labels.json --labelled .", "also an input"),
     ],
 )
 def test_bad_input_gets_one_line_and_loses_nothing(

@@ -10,6 +10,7 @@ Style = Literal["counted", "fluent", "llm"]
 # opinion: needs reviews. fact: an FAQ's kind of question. database: a field that a booking
 # system holds (address, price range, parking). other: asks nothing about an entity.
 Intent = Literal["opinion", "fact", "database", "other"]
+SEEKING: tuple[Intent, ...] = ("opinion", "fact")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +78,7 @@ class Answer:
     @property
     def knowledge_seeking(self) -> bool:
         """False for the turns that a host bot answers itself, from its database or otherwise."""
-        return self.intent in ("opinion", "fact")
+        return self.intent in SEEKING
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values. Fields that do not apply are left out."""

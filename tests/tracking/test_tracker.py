@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
-from wordofmouth.stages.tracking.tracker import LearnedTracker, carried_question, is_bare_follow_up
+from wordofmouth.stages.tracking.follow_ups import carried_question
+from wordofmouth.stages.tracking.tracker import LearnedTracker
 from wordofmouth.training.tracker_dialogues import written_cases
 
 
@@ -37,7 +38,6 @@ def test_the_written_conversations(conversations, encoder, tracker):
     ],
 )
 def test_a_bare_follow_up_carries_the_question(town, turns):
-    assert is_bare_follow_up(town.inquiry(*turns))
     assert carried_question(town.inquiry(*turns)) == "Is the [MASK] quiet?"
 
 
@@ -58,7 +58,6 @@ def test_a_bare_follow_up_carries_the_question(town, turns):
 )
 def test_other_turns_stand_for_themselves(town, turns):
     inquiry = town.inquiry(*turns)
-    assert not is_bare_follow_up(inquiry)
     assert carried_question(inquiry) == inquiry.question
 
 

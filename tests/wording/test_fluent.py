@@ -110,3 +110,12 @@ def test_a_damaged_adapter_is_refused(ask_with_an_empty_cache, tmp_path):
     (bundle / ADAPTER).write_bytes(b"half a download")
     with pytest.raises(WomError, match="missing or damaged"):
         ask_with_an_empty_cache(bundle)
+
+
+def test_entities_with_one_verdict_share_a_sentence(tmp_path):
+    rows = [f"{name},The view was {word}." for name in ("Elm", "Yew") for word in ("great", "good")]
+    (tmp_path / "reviews.csv").write_text("\n".join(["name,review", *rows]))
+    with Assistant.open(tmp_path / "reviews.csv") as assistant:
+        answer = assistant.answer("Do Elm and Yew have a good view?", style="fluent")
+    assert answer.text.startswith("The Elm and the Yew both have")
+    assert "better" not in answer.text

@@ -1,7 +1,8 @@
 """The arguments and options that several commands share."""
 
 from collections.abc import Callable
-from functools import partial, wraps
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,6 @@ if TYPE_CHECKING:
     from wordofmouth.assistant import Assistant
 
 Command = Callable[..., None]
-Opener = Callable[[], "Assistant"]
 PATH = click.Path(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -38,6 +38,21 @@ _FILTER_OPTIONS = {
     "max_rating": ("N", "Count only reviews rated at most this."),
     "traveller_type": ("TYPE", "Count only reviews by this type of traveller."),
 }
+
+
+@dataclass(frozen=True)
+class Opener:
+    """Calling it opens the assistant, here or on another machine."""
+
+    sources: tuple[str, ...]
+    model: Path | None
+    labelled: tuple[Path, ...]
+
+    def __call__(self) -> "Assistant":
+        from wordofmouth.assistant import Assistant
+
+        source = self.sources if len(self.sources) > 1 else self.sources[0]
+        return Assistant.open(source, model=self.model, labelled=self.labelled)
 
 
 def filter_options(command: Command) -> Command:
@@ -72,15 +87,6 @@ def source_options(command: Command) -> Command:
     def with_source(
         source: str, more: tuple[str, ...], model: Path | None, labelled: tuple[Path], **rest: Any
     ) -> None:
-        given = [source, *more] if more else source
-        command(open_assistant=partial(_open_assistant, given, model, labelled), **rest)
+        command(open_assistant=Opener((source, *more), model, labelled), **rest)
 
     return with_source
-
-
-def _open_assistant(
-    source: str | list[str], model: Path | None, labelled: tuple[Path]
-) -> "Assistant":
-    from wordofmouth.assistant import Assistant
-
-    return Assistant.open(source, model=model, labelled=labelled)

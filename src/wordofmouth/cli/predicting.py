@@ -54,8 +54,8 @@ def predict(
 
     if bool(gold) != bool(labels):
         raise WomError("--gold and --labels go together. Give both, or neither.")
-    given = click.get_current_context().params
-    inputs = [given["source"], *given["more"], logs, labels]
+    lessons = [f / name for f in open_assistant.labelled for name in ("logs.json", "labels.json")]
+    inputs = [*open_assistant.sources, *lessons, logs, labels]
     paths = [Path(path).resolve() for path in (*inputs, output, details) if path]
     for written in filter(None, (output, details)):
         if paths.count(written.resolve()) > 1:

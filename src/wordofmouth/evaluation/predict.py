@@ -17,7 +17,7 @@ from wordofmouth.knowledge.labels import Label, Reference
 from wordofmouth.knowledge.shelf import Entity, Shelf
 from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.protocols import Focus, Query, Selection
-from wordofmouth.stages.tracking.tracker import carried_question
+from wordofmouth.stages.tracking.follow_ups import carried_question
 
 Gold = Literal["detection", "entities", "knowledge"]
 Case = tuple[tuple[Turn, ...], Label | None]

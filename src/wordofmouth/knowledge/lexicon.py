@@ -10,7 +10,7 @@ WORDLISTS = Path(__file__).parent / "wordlists"
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
 WORD = re.compile(
     r"[Bb](?i:(?:ed)? ?(?:&|and|'?n'?) ?b(?:reakfast)?s?)\b"
-    rf"|{_LETTERS}(?:['’]{_LETTERS})*|&|(?<=\w)\+"
+    rf"|{_LETTERS}(?:['’]{_LETTERS})*|&|(?<=\w)\+(?![^\W\d_])"
 )
 _BED_AND_BREAKFAST = re.compile(r"b(?:ed)? ?(?:&|and|n) ?b(?:reakfast)?s?")
 

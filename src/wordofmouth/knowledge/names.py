@@ -9,7 +9,7 @@ from wordofmouth.knowledge.lexicon import EVERYDAY, rarity, stems
 from wordofmouth.knowledge.shelf import Entity
 
 # Raise it with any change to the keys or the word lists: stores then index their names again.
-VERSION = 5
+VERSION = 6
 
 MAX_NAME_WORDS = 64
 _INDEXED_WORDS = 16

@@ -7,6 +7,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+Side = Literal["liked", "disliked"]
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
@@ -23,7 +25,8 @@ class Snippet:
     """A review sentence, or an FAQ as "question answer".
 
     `span` places a sentence in its review's stored text, and an FAQ's answer in `text`.
-    `side` is set where the export had the sentence in a liked or a disliked column.
+    `side` is set where the export had the sentence in a liked or a disliked column, and `verdict`
+    where its review's rating is at an end of the scale.
     """
 
     kind: Literal["review", "faq"]
@@ -31,7 +34,8 @@ class Snippet:
     text: str
     span: tuple[int, int]
     sentence: int | None = None
-    side: Literal["liked", "disliked"] | None = None
+    side: Side | None = None
+    verdict: Side | None = None
 
 
 @dataclass(frozen=True, slots=True, weakref_slot=True, eq=False)

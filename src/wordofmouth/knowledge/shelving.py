@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from wordofmouth.knowledge.documents import Kind
 from wordofmouth.knowledge.features import LAYOUT_TYPE, NO_SENTENCE, SIDES, VECTOR_TYPE
-from wordofmouth.knowledge.shelf import Entity, Shelf, Snippet
+from wordofmouth.knowledge.shelf import Entity, Shelf, Side, Snippet
 
 _SHELF_OVERHEAD_BYTES = 2_000
 _SNIPPET_BYTES = 400
+_RATING_SCALES = (5, 10, 100)
 
 
 class Shelved(NamedTuple):
@@ -22,6 +23,7 @@ class Shelved(NamedTuple):
     kind: Kind
     doc_id: str
     text: str
+    verdict: Side | None
     layout: bytes
     vectors: bytes
 
@@ -30,7 +32,7 @@ class _Snippets(Sequence[Snippet]):
     """Makes a snippet when it is first asked for: a turn reads few of a shelf's."""
 
     def __init__(self, documents: Sequence[Shelved], owners: NDArray, layout: NDArray) -> None:
-        self._documents = [document[:3] for document in documents]
+        self._documents = [document[:4] for document in documents]
         self._owners = owners
         self._layout = layout
         self._made: list[Snippet | None] = [None] * len(layout)
@@ -51,11 +53,19 @@ class _Snippets(Sequence[Snippet]):
         return snippet
 
     def _make(self, row: int) -> Snippet:
-        kind, doc_id, text = self._documents[self._owners[row]]
+        kind, doc_id, text, verdict = self._documents[self._owners[row]]
         start, end, sentence, side = self._layout[row].tolist()
         if kind == "faq":
             return Snippet(kind, doc_id, text, (start, end))
-        return Snippet(kind, doc_id, text[start:end], (start, end), sentence, SIDES[side])
+        return Snippet(kind, doc_id, text[start:end], (start, end), sentence, SIDES[side], verdict)
+
+
+def verdict_of(rating: float | None, highest: float) -> Side | None:
+    """The scale is taken to be the smallest usual one that holds the entity's `highest` rating."""
+    if rating is None:
+        return None
+    share = rating / next((scale for scale in _RATING_SCALES if highest <= scale), highest)
+    return "liked" if share >= 0.9 else "disliked" if share <= 0.4 else None
 
 
 def build_shelf(entity: Entity, documents: Sequence[Shelved], width: int) -> Shelf:

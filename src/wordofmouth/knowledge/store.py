@@ -15,7 +15,7 @@ from wordofmouth.knowledge.features import SnippetEncoder, encode_documents, mod
 from wordofmouth.knowledge.filters import NO_FILTERS, Filters
 from wordofmouth.knowledge.schema import is_cache, prepare, read_state
 from wordofmouth.knowledge.shelf import Entity, Shelf
-from wordofmouth.knowledge.shelving import ShelfCache, Shelved, build_shelf
+from wordofmouth.knowledge.shelving import ShelfCache, Shelved, build_shelf, verdict_of
 
 CACHE_BYTES = 256 * 2**20
 _MAX_ROWS = 2**62
@@ -155,12 +155,13 @@ class Store:
         if entity is None:
             raise UnknownEntityError(f"There is no entity {entity_id!r:.80}. Check its id.")
         rows = self.database.run(_SHELF, self.model, entity_id)
+        highest = max((row[7] or 0 for row in rows), default=0)
         if filters:
             rows = [row for row in rows if row[2] == "faq" or filters.admits(*row[6:9])]
         if lacking := [row for row in rows if row[-1] is None]:
             rows = [row for row in rows if row[-1] is not None] + self._encoded(lacking)
         rows.sort(key=lambda row: (row[2] == "faq", row[0]))
-        shelved = [Shelved(*row[2:5], *row[-2:]) for row in rows]
+        shelved = [Shelved(*row[2:5], verdict_of(row[7], highest), *row[-2:]) for row in rows]
         return build_shelf(entity, shelved, self.encoder.width)
 
     def _encoded(self, rows: list[Row]) -> list[Row]:

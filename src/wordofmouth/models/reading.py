@@ -55,9 +55,6 @@ class Reading:
         own[1:] += shelf.follows[1:] * shelf.features[1:, CARRY] * np.maximum(own[:-1] - own[1:], 0)
         return own + shelf.features[:, SALIENCE] + np.where(shelf.is_faq, *self.offsets[::-1])
 
-    def relevance(self, shelf: Shelf) -> Floats:
-        return sigmoid(self.logits(shelf))
-
     def polarity_logits(self, features: Floats) -> Floats:
         """For each row, the logits of `POLARITIES` on this question's topic."""
         return features[:, :-TRAITS] @ self.polarity_probes.T + features[:, LEANING]

@@ -123,11 +123,15 @@ def _counts(tally: Tally) -> str:
 
 
 def _quotes(tally: Tally, evidence: Sequence[Evidence], question: str) -> list[str]:
-    """A serious report is always quoted, and stands for its side."""
+    """A serious report is always quoted. It stands for its side unless most complaints are mild."""
     serious = serious_report(evidence, question)
-    sides = ["positive"] if serious else ["positive", "negative"]
-    firsts = {item.polarity: item for item in reversed(evidence) if item.polarity}
-    chosen = [item for item in evidence if item.polarity in sides and item is firsts[item.polarity]]
+    grave = {item.doc_id for item in evidence if item.serious}
+    alone = serious and 2 * len(grave) >= tally.negative + tally.mixed
+    sides = ["positive"] if alone else ["positive", "negative"]
+    firsts = {item.polarity: item for item in reversed(evidence) if not item.serious}
+    chosen = [
+        item for item in evidence if item.polarity in sides and item is firsts.get(item.polarity)
+    ]
     sentences = []
     if chosen or not serious:
         first, *rest = chosen or [firsts["neutral"]]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wordofmouth.answer import Intent
 from wordofmouth.models.reading import Reading
 from wordofmouth.stages.inquiry import Inquiry
-from wordofmouth.stages.tracking.tracker import carried_question
+from wordofmouth.stages.tracking.follow_ups import carried_question
 
 
 class HeadDetector:

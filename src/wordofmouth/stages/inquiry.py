@@ -8,7 +8,7 @@ from wordofmouth.knowledge.filters import Filters
 from wordofmouth.knowledge.shelf import Entity, Shelf
 from wordofmouth.knowledge.store import Store
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.models.reading import Reading
+from wordofmouth.models.reading import Floats, Reading
 from wordofmouth.stages.tracking.mentions import Mention, MentionFinder, mask_names
 
 
@@ -28,6 +28,7 @@ class Inquiry:
     position: int = 0
     _mentions: dict[int, list[Mention]] = field(default_factory=dict)
     _readings: dict[str, Reading] = field(default_factory=dict)
+    _logits: dict[tuple[str, Shelf], Floats] = field(default_factory=dict)
     _shelves: dict[str, Shelf] = field(default_factory=dict)
 
     @cached_property
@@ -48,6 +49,11 @@ class Inquiry:
         if question not in self._readings:
             self._readings[question] = self.encoder.read(question)
         return self._readings[question]
+
+    def logits(self, question: str, shelf: Shelf) -> Floats:
+        if (question, shelf) not in self._logits:
+            self._logits[question, shelf] = self.read(question).logits(shelf)
+        return self._logits[question, shelf]
 
     def shelf(self, entity: Entity) -> Shelf:
         if entity.id not in self._shelves:

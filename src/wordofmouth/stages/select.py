@@ -8,7 +8,8 @@ import numpy as np
 
 from wordofmouth.knowledge.shelf import Shelf
 from wordofmouth.models.bundle import Bundle
-from wordofmouth.models.reading import Floats, Reading, sigmoid
+from wordofmouth.models.reading import Floats, sigmoid
+from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.protocols import Query, Selection
 
 # The share of a shelf that bears on a question in training, and the rows of a typical shelf.
@@ -46,17 +47,17 @@ class EncoderSelector:
     def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
         return [
             [
-                self.cuts.choose(scoped_logits(query.inquiry.read(query.question), shelf))
-                for shelf in query.shelves
+                self.cuts.choose(scoped_logits(query.inquiry, query.question, s))
+                for s in query.shelves
             ]
             for query in queries
         ]
 
 
-def scoped_logits(reading: Reading, shelf: Shelf) -> Floats:
-    logits = reading.logits(shelf)
-    if reading.dish:
+def scoped_logits(inquiry: Inquiry, question: str, shelf: Shelf) -> Floats:
+    logits = inquiry.logits(question, shelf)
+    if dish := inquiry.read(question).dish:
         from wordofmouth.stages.scope import in_scope
 
-        logits[~in_scope(shelf, reading.dish)] = -math.inf
+        return np.where(in_scope(shelf, dish), logits, -np.inf)
     return logits

@@ -14,6 +14,8 @@ _DENIAL_REACH = 25
 
 def is_serious(complaint: str, logit: float) -> bool:
     """`logit` is the encoder's own judgement of a sentence that it read as negative."""
+    if complaint.endswith("?"):
+        return False
     if logit > _SURE_LOGIT:
         return True
     text = complaint.lower()

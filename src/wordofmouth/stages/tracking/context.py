@@ -24,6 +24,8 @@ INDEFINITE = stem_set("""
 """)
 LOCATING = stem_set("in near nearby to from around visiting")
 OWNER_VERBS = stem_set("has have is offer offers provide provides serve serves")
+HERE = stem_set("it its they their there here")
+_POSSESSIVES = stem_set("its their")
 _ANAPHORS = stem_set("it its they their there this that")
 _AUXILIARIES = stem_set("are can do does if is was whether will would hows")
 LANDMARKS = stem_set("""
@@ -55,6 +57,8 @@ def in_context(sense: Sense, words: Words, first: int, stop: int) -> float:
     strength = sense.strength + (1.25 if capitals else 0.5 * words.written[first][0].isupper())
     if before in NAMING:
         return strength + 2.0
+    if before in _POSSESSIVES and not sense.whole:
+        return 0.0
     definite = before == "the"
     governor = words.before(first - 1) if definite else before
     typed = with_type_words(words, stop) > stop or (not single and _has_type(words, stop))
@@ -72,7 +76,8 @@ def in_context(sense: Sense, words: Words, first: int, stop: int) -> float:
     if governor in LOCATING and not (sense.leading or typed or _is_model(words.stems[stop - 1])):
         strength = min(strength - 1.0, FAINT)
     ordinary = sense.plain or (is_word and not definite and before not in _BEFORE_A_NAME)
-    if ordinary and not typed and asks_about_something_else(words, first):
+    ends_here = not capitals and sense.respaced and words.stems[-1] in HERE
+    if ordinary and not typed and (ends_here or asks_about_something_else(words, first)):
         strength -= 1.0
     is_subject = governor in _BEFORE_A_SUBJECT or typed or (sense.has_core and not single)
     if not (capitals or sense.whole or is_subject or _has_a_coined_word(words, first, stop)):

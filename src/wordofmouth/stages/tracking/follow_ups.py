@@ -42,14 +42,9 @@ _LONGEST = 100
 _MOST_NEW_WORDS = 5
 
 
-def is_bare_follow_up(inquiry: Inquiry) -> bool:
-    """Whether the last turn only names or points at an entity, right after a question."""
-    return _earlier_question(inquiry) is not None
-
-
 def carried_question(inquiry: Inquiry) -> str:
     """The masked question that the last turn asks: an earlier one, after "what about X?"."""
-    return _earlier_question(inquiry) or inquiry.question
+    return (may_be_bare(inquiry) and _carried(Discourse(inquiry))) or inquiry.question
 
 
 def question_of(discourse: Discourse) -> str:
@@ -69,10 +64,6 @@ def may_be_bare(inquiry: Inquiry) -> bool:
         return True
     leads = len(words) <= _MOST_NEW_WORDS or words[0] in _LEAD_INS
     return leads and new <= _MOST_NEW_WORDS and _VERBS.isdisjoint(words[:3])
-
-
-def _earlier_question(inquiry: Inquiry) -> str | None:
-    return _carried(Discourse(inquiry)) if may_be_bare(inquiry) else None
 
 
 def _carried(discourse: Discourse) -> str | None:

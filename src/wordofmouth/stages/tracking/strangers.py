@@ -19,6 +19,7 @@ from wordofmouth.knowledge.lexicon import (
 from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.tracking.context import (
+    HERE,
     INDEFINITE,
     LANDMARKS,
     NAMING,
@@ -40,7 +41,6 @@ _ABOUT_IT = stem_set("at than versus vs recommend suggest try book booked")
 _MAYBE_ABOUT_IT = stem_set("about are is was hows of on in and or for like") | {""}
 _COMPARING = stem_set("compare compared comparison")
 _NOT_OPENERS = FUNCTION_WORDS | _ABOUT_IT | _COMPARING
-_HERE = stem_set("it its they their there here")
 _TYPES = FAMILY_WORDS | TYPE_WORDS - stem_set("guest group net room suite")
 _LINKS = stem_set("and of the de du")
 _TOPIC_NOUNS = stem_set("""
@@ -91,10 +91,15 @@ class StrangerCheck:
     def _suspicion(self) -> float:
         return self._inquiry.read(self._inquiry.masked(self._turn)).stranger
 
+    def _is_tagged_as_a_dish(self, at: int) -> bool:
+        return self._words.written[at] in self._inquiry.read(self._inquiry.masked(self._turn)).dish
+
     def _convinces(self, points: float, first: int, stop: int) -> bool:
         if points + _ENCODER_SHARE < _ENOUGH:
             return False
         if points < _ENOUGH + _IF_REVIEWED:
+            if self._is_tagged_as_a_dish(first):
+                return False
             points += _ENCODER_SHARE * math.sqrt(self._suspicion())
         if points >= _ENOUGH + _IF_REVIEWED:
             return True
@@ -236,13 +241,13 @@ class StrangerCheck:
             return 0.0
         if governor == "at":
             return 3.0
-        if asks_about_something_else(words, at) or after in _HERE:
+        if asks_about_something_else(words, at) or after in HERE:
             return 0.0
         if any(pair in _SERVES_THE_FOCUS for pair in pairwise(words.stems[stop : stop + 5])):
             return 0.0
         owns = words.written[stop - 1].endswith(("'s", "’s"))
         if governor in _ABOUT_IT or (governor == "does" and after in OWNER_VERBS) or owns:
             return 3.0
-        if not _HERE.isdisjoint(words.stems[stop:]) and words.gaps[stop].strip() == "":
+        if not HERE.isdisjoint(words.stems[stop:]) and words.gaps[stop].strip() == "":
             return 0.5
         return 2.0 if governor in _MAYBE_ABOUT_IT or governor in ("does", "do") else 0.5

@@ -1,5 +1,6 @@
 """Choosing the entities that a turn is about."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from wordofmouth.files import read_json
 from wordofmouth.knowledge.lexicon import stems
 from wordofmouth.knowledge.shelf import Entity
 from wordofmouth.models.bundle import Bundle
+from wordofmouth.models.reading import sigmoid
 from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.protocols import Focus
 from wordofmouth.stages.tracking.choice import (
@@ -21,16 +23,12 @@ from wordofmouth.stages.tracking.choice import (
 )
 from wordofmouth.stages.tracking.discourse import Discourse
 from wordofmouth.stages.tracking.follow_ups import (
-    carried_question,
     confirms,
-    is_bare_follow_up,
     may_be_bare,
     question_of,
 )
 from wordofmouth.stages.tracking.kinds import kind_words, same_kind
 from wordofmouth.stages.tracking.steps import Entities, Step, distinct
-
-__all__ = ["LearnedTracker", "carried_question", "is_bare_follow_up"]
 
 WEIGHTS_FILE, WEIGHTS_VERSION = "tracker.json", 1
 MAX_CANDIDATES = 8
@@ -137,7 +135,7 @@ def _without_context(inquiry: Inquiry, question: str) -> Focus:
 
 
 def _fit(inquiry: Inquiry, question: str, entity: Entity) -> float:
-    return float(inquiry.read(question).relevance(inquiry.shelf(entity)).max(initial=0.0))
+    return float(sigmoid(inquiry.logits(question, inquiry.shelf(entity)).max(initial=-math.inf)))
 
 
 def _may_be_another_kind(inquiry: Inquiry, question: str, focus: Entities) -> bool:

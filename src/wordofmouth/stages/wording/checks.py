@@ -6,13 +6,14 @@ from functools import cache, cached_property
 from importlib.resources import files
 
 from wordofmouth.answer import Polarity
-from wordofmouth.models.reading import NAME_MASK, POLARITIES
+from wordofmouth.models.reading import NAME_MASK, POLARITIES, topic_vectors
 from wordofmouth.stages.protocols import Query
 from wordofmouth.stages.wording.claims import NUMBER, PEOPLE, Claim, clauses, number, read_claims
 from wordofmouth.stages.wording.material import Material
 
 MAX_CHARACTERS = 700
 _SHARE_TOLERANCE = 0.08
+_ON_TOPIC = 0.3
 _STAND_INS: dict[Polarity, str] = {"positive": "it was great", "negative": "it was bad"}
 _WORD = re.compile(r"[^\W\d_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:i?ness|ie[sd]|ing|ed|i?ly|e?s|e|y)$")
@@ -45,6 +46,7 @@ class Checker:
     def __init__(self, material: Material, query: Query, novelty: float) -> None:
         self._material, self._query, self._novelty = material, query, novelty
         self._polarities: dict[str, Polarity] = {}
+        self._likeness: dict[str, float] = {}
 
     def fault(self, text: str) -> str | None:
         """Why `text` cannot be used, as a phrase that follows "it"."""
@@ -64,6 +66,8 @@ class Checker:
             return "contradicts the tally"
         if taken != {"disputed"} and sides.keys() - taken:
             return "leaves out a side"
+        if any(self._likeness[claim.text] < _ON_TOPIC for claim in claims if _has_content(claim)):
+            return "strays from the question"
         if any(_denies(claim.text, faq) for claim in claims for faq in self._material.faqs):
             return "contradicts an FAQ"
         return None
@@ -73,7 +77,9 @@ class Checker:
         inquiry = self._query.inquiry
         if new := [clause for clause in parts if clause not in self._polarities]:
             features = inquiry.encoder.encode([c.replace(NAME_MASK, "place") for c in new])
-            logits = inquiry.read(self._query.question).polarity_logits(features.astype("float32"))
+            reading, rows = inquiry.read(self._query.question), features.astype("float32")
+            logits = reading.polarity_logits(rows)
+            self._likeness |= zip(new, (topic_vectors(rows) @ reading.topic).tolist(), strict=True)
             self._polarities |= zip(new, (POLARITIES[n] for n in logits.argmax(1)), strict=True)
         return [self._polarities[clause] for clause in parts]
 
@@ -164,6 +170,10 @@ def content_stems(text: str) -> list[str]:
     """The stems of the words that say something of their own about an entity."""
     words = _WORD.findall(text.replace(NAME_MASK, "").lower())
     return stems(" ".join(word for word in words if word not in _plain_words()))
+
+
+def _has_content(claim: Claim) -> bool:
+    return bool(content_stems(claim.text))
 
 
 @cache

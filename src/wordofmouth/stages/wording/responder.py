@@ -20,7 +20,7 @@ class NoWordingError(Exception):
 
 
 class Writer(Protocol):
-    """`novelty` is the checker's, and `closing` ends an answer, unless it is one long sentence of dispute."""
+    """`novelty` is the checker's. `closing` ends an answer, unless that is one long dispute."""
 
     style: Style
     novelty: float

@@ -19,6 +19,7 @@ from wordofmouth.training.default.corpus import NAME, Corpus, Pool, Turns, wordi
 from wordofmouth.training.default.menu import Menu
 from wordofmouth.training.default.written import detail_pools, domain_pool, read_lines
 
+_SHORT_QUESTIONS = ("What about the %s?", "And the %s?", "How about their %s?", "Is %s any good?")
 _JOINED_SHARE, _HARD_SHARE = 0.3, 0.06
 # Questions on these are a booking database's in MultiWOZ, so FAQs must not teach otherwise.
 _DATABASE_FIELDS = re.compile(
@@ -68,8 +69,9 @@ def assemble(data: Path, written: Path, store: Store, splits: Sequence[Path]) ->
     swapped = [
         menu.pattern.sub(name, text)
         for name in menu.dishes
-        for text in rng.sample(on_dishes, min(20, len(on_dishes)))
+        for text in rng.sample(on_dishes, min(12, len(on_dishes)))
     ]
+    swapped += [short % name for name in menu.dishes for short in _SHORT_QUESTIONS]
     turns["dishes"] = Turns(swapped, ("opinion",), True, several=False)
     turns |= _written_turns(written / "turns", pools)
     topics = [own for domain in labels.domains.values() for own in domain.questions.values()]

@@ -161,7 +161,10 @@ def _draw(pool: Pool, draw: Draw, rng: random.Random) -> tuple[list[int], list[A
     asks = sorted(
         pool.asks, key=lambda ask: rng.random() + 0.4 * (rows.isdisjoint(ask.signs) - ask.weight)
     )
-    return sorted(rows), asks[: draw.asks]
+    asks = asks[: draw.asks]
+    # A narrow topic's few sentences would seldom be drawn, and it would learn to find nothing.
+    rows |= {rng.choice(list(a.signs)) for a in asks if a.signs and rows.isdisjoint(a.signs)}
+    return sorted(rows), asks
 
 
 def _targets(

@@ -28,6 +28,7 @@ from wordofmouth.training.default.assemble import assemble
 from wordofmouth.training.default.export import export
 from wordofmouth.training.default.fit import fit
 from wordofmouth.training.default.network import Network
+from wordofmouth.training.default.phrasing import fit_phrasing
 from wordofmouth.training.default.settings import Settings
 from wordofmouth.training.tracker import train_tracker
 
@@ -102,7 +103,8 @@ def _train_encoder(recipe: Recipe, checkpoint: Path, folder: Path, final: bool) 
     with tqdm(desc=f"Training on {' and '.join(splits)}", total=until, mininterval=5) as bar:
         for step in fit(network, tokenizer, corpus, settings, checkpoint, until):
             bar.update(step - bar.n)
-    entry = export(network, tokenizer, folder) | {"base": settings.base, "trained_on": splits}
+    entry = export(network, fit_phrasing(corpus, tokenizer), tokenizer, folder)
+    entry |= {"base": settings.base, "trained_on": splits}
     return _write_manifest(folder, {"format_version": FORMAT_VERSION, "encoder": entry, "cuts": {}})
 
 

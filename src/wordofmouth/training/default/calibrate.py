@@ -9,17 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
+from wordofmouth.knowledge.filters import NO_FILTERS
 from wordofmouth.knowledge.labels import Reference, read_split
 from wordofmouth.knowledge.shelf import Shelf
 from wordofmouth.knowledge.store import Store
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.reading import Floats, Reading
+from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.labelled import SIGNALS, LabelledSelector, signals
 from wordofmouth.stages.select import Cuts, scoped_logits
-from wordofmouth.stages.tracking.mentions import MentionFinder, mask_names
+from wordofmouth.stages.tracking.mentions import MentionFinder
 
 # The most turns with evidence that the floor may turn away.
-_MISSED_SHARE = 0.01
+_MISSED_SHARE = 0.018
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,12 @@ class HeldOut:
 def held_out_turns(folder: Path, store: Store, encoder: Encoder) -> list[HeldOut]:
     finder, groups = MentionFinder(store), dict[tuple[str, bytes], list[HeldOut]]()
     for turns, label in zip(*read_split(folder), strict=True):
+        inquiry = Inquiry(turns, None, NO_FILTERS, store, finder, encoder)
         for entity in label.entities:
-            reading = encoder.read(mask_names(turns[-1].text, finder.find(turns[-1].text)))
             shelf, cited = store.shelf(entity), set(label.knowledge)
             gold = np.array([Reference.of(entity, s) in cited for s in shelf.snippets])
-            case = HeldOut(reading, shelf, scoped_logits(reading, shelf), gold)
+            logits = scoped_logits(inquiry, inquiry.question, shelf)
+            case = HeldOut(inquiry.read(inquiry.question), shelf, logits, gold)
             groups.setdefault((entity, gold.tobytes()), []).append(case)
     return [replace(case, weight=len(group) ** -0.5) for group in groups.values() for case in group]
 

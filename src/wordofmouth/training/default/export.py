@@ -14,8 +14,11 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
+from wordofmouth.answer import SEEKING
 from wordofmouth.models.encoder import GRAPH, READING_OUTPUTS, TOKENIZER
+from wordofmouth.models.reading import INTENTS
 from wordofmouth.training.default.network import Network, attend, joined_projection
+from wordofmouth.training.default.phrasing import seeking_logit
 
 _KEPT_IN_FLOAT = re.compile("valence|dish")
 
@@ -23,8 +26,10 @@ _KEPT_IN_FLOAT = re.compile("valence|dish")
 class _OneText(nn.Module):
     """A BERT network for one unpadded text: no masks and no shape arithmetic to run."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, phrasing: Tensor) -> None:
         super().__init__()
+        self.phrasing = phrasing
+        self.seeking = torch.tensor([float(intent in SEEKING) for intent in INTENTS])
         backbone: Any = network.backbone
         self.heads, self.layers = network.heads, backbone.encoder.layer
         self.attention_heads: int = backbone.config.num_attention_heads
@@ -53,7 +58,7 @@ class _OneText(nn.Module):
             states = layer.output(layer.intermediate(states), states)
         reading = self.heads.question(states)
         return (
-            reading.intents[0].softmax(-1),
+            (reading.intents[0] + self.seeking * seeking_logit(self.phrasing, ids[0])).softmax(-1),
             reading.stranger[0].sigmoid(),
             reading.several[0].sigmoid(),
             reading.topic[0],
@@ -65,10 +70,12 @@ class _OneText(nn.Module):
         )
 
 
-def export(network: Network, tokenizer: Tokenizer, folder: Path) -> dict[str, Any]:
+def export(
+    network: Network, phrasing: Tensor, tokenizer: Tokenizer, folder: Path
+) -> dict[str, Any]:
     """Write the graph and the tokenizer into `folder`, and return their manifest entry."""
     folder.mkdir(parents=True, exist_ok=True)
-    one_text = _OneText(network.cpu().float()).eval()
+    one_text = _OneText(network.cpu().float(), phrasing).eval()
     example = torch.arange(1, 9)[None]
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
         warnings.simplefilter("ignore")

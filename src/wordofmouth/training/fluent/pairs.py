@@ -16,6 +16,7 @@ from wordofmouth.ensemble.consensus import agreement
 from wordofmouth.evaluation.predict import predict
 from wordofmouth.knowledge.labels import Label, Reference, read_split
 from wordofmouth.knowledge.shelf import Entity
+from wordofmouth.models.reading import sigmoid
 from wordofmouth.stages.protocols import Draft, Query
 from wordofmouth.stages.tracking.context import FIRM
 from wordofmouth.stages.tracking.mentions import MentionFinder, mask_names
@@ -122,7 +123,7 @@ def _gold_case(assistant: Assistant, question: str, label: Label) -> Case | None
 def _is_on_topic(query: Query, label: Label) -> bool:
     [shelf] = query.shelves
     rows = [Reference.of(shelf.entity.id, s) in label.knowledge for s in shelf.snippets]
-    return query.inquiry.read(query.question).relevance(shelf)[rows].mean() > _ON_TOPIC
+    return sigmoid(query.inquiry.logits(query.question, shelf))[rows].mean() > _ON_TOPIC
 
 
 def _read_responses(path: Path) -> list[tuple[str, str, str]]:
