@@ -248,6 +248,15 @@ def test_a_narrow_question_leaves_out_the_broad_topic_around_it(reviewed, questi
     ]
 
 
+@pytest.mark.parametrize("verb", ["was", "were", "are"])
+@pytest.mark.parametrize("word", ["friendly", "helpful", "polite", "rude"])
+def test_the_plainest_sentence_on_a_topic_is_found(reviewed, verb, word):
+    answer = reviewed(f"The staff {verb} {word}.").answer("How are the staff?")
+    assert [item.polarity for item in answer.evidence] == [
+        "negative" if word == "rude" else "positive"
+    ]
+
+
 def test_gluten_free_and_vegetarian_are_different_topics(reviewed):
     texts = ["They had lots of gluten-free options.", "There were few vegetarian options."]
     assistant = reviewed(*(("Cedar Grill", text) for text in texts))

@@ -48,7 +48,7 @@ def test_a_faithful_reply_is_used(inns, ask_llm, question, reply):
         (WIFI, "All guests found the wifi fast, but one said it was slow.", "the tally"),
         (WIFI, "Half of the guests found the wifi fast, while half found it slow.", "the tally"),
         (WIFI, "One guest found the wifi fast, but three found it slow.", "the tally"),
-        (WIFI, "Most guests found the wifi fast, but others found it slow.", "the tally"),
+        (WIFI, "Most guests found the wifi fast, but others said the wifi was slow.", "the tally"),
         (STAFF, "Guests found the staff rude.", "the tally"),
         (STAFF, "Guests found the staff friendlier than others.", "a comparison"),
         (STAFF, "Guests found the staff f friendly.", "garbled"),

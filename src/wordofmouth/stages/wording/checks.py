@@ -66,7 +66,7 @@ class Checker:
             return "contradicts the tally"
         if taken != {"disputed"} and sides.keys() - taken:
             return "leaves out a side"
-        if any(self._likeness[claim.text] < _ON_TOPIC for claim in claims if _has_content(claim)):
+        if any(self._likeness[c.text] < _ON_TOPIC for c in claims if _names_its_subject(c)):
             return "strays from the question"
         if any(_denies(claim.text, faq) for claim in claims for faq in self._material.faqs):
             return "contradicts an FAQ"
@@ -172,8 +172,9 @@ def content_stems(text: str) -> list[str]:
     return stems(" ".join(word for word in words if word not in _plain_words()))
 
 
-def _has_content(claim: Claim) -> bool:
-    return bool(content_stems(claim.text))
+def _names_its_subject(claim: Claim) -> bool:
+    """ "One found it slow" takes its topic from the clause before."""
+    return bool(content_stems(claim.text)) and not re.search(r"(?i)\b(?:it|them)\b", claim.text)
 
 
 @cache

@@ -53,6 +53,7 @@ def assemble(data: Path, written: Path, store: Store, splits: Sequence[Path]) ->
         "benchmark": benchmark.benchmark_pools(shelves, golds, labels, menu),
         "domains": [domain_pool(p, _JOINED_SHARE) for p in sorted(written.glob("domains/*.txt"))],
         "details": [pool for p in sorted(written.glob("details*.txt")) for pool in detail_pools(p)],
+        "plain": [domain_pool(written / "plain.txt", 0)],
         "faqs": faqs,
         "mams": [public.mams_category_pool(data / "mams" / "acsa-train.xml", restaurant_questions)],
         "mams-terms": public.mams_term_pools(data / "mams" / "atsa-train.xml"),

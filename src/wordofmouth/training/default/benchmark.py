@@ -14,6 +14,7 @@ from wordofmouth.training.default.written import Line, TopicFile, read_topic_fil
 
 _SAME_TOPIC_OVERLAP, _TRUSTED_OVERLAP = 0.4, 0.7
 _MODEL_LABEL_WEIGHT = 0.7
+_COMMONPLACE_CHARACTERS = 50
 _PLAUSIBLE_ODDS, _FEW = 0.2, 5
 _DISH_TOPICS, _BETTER_OVERLAP = ("food", "foodprice", "value"), 0.1
 
@@ -154,8 +155,17 @@ def _gold_ask(gold: GoldSet, shelf: Shelf, labels: ModelLabels) -> Ask:
     known = labels.signs(gold.entity, gold.topic)
     unrelated = gold.scope(shelf) | (set(range(len(shelf.snippets))) - known.keys())
     weight = 1.0 if len(gold.questions) > 1 else _MODEL_LABEL_WEIGHT
-    signs = {row: known.get(row, "") for row in gold.rows}
+    signs = {row: known.get(row, "") for row in gold.rows | _overlooked(gold, shelf, known)}
     return Ask(gold.questions, signs, gold.topic, unrelated, weight=weight)
+
+
+def _overlooked(gold: GoldSet, shelf: Shelf, labelled: Iterable[int]) -> set[int]:
+    """Short sentences on the topic that the set leaves out.
+
+    Learning to skip "The staff was friendly." for one hotel would skip it for everyone's.
+    """
+    rows = gold.scope(shelf).intersection(labelled)
+    return {row for row in rows if len(shelf.snippets[row].text) <= _COMMONPLACE_CHARACTERS}
 
 
 def _topic_asks(
@@ -180,7 +190,8 @@ def _topic_asks(
             unrelated = set(range(len(shelf.snippets))) - signs.keys() - naming_dishes
             yield Ask(on_dishes, unnamed, topic, unrelated)
         if topic in main_sets:
-            signs = {row: signs.get(row, "") for row in main_sets[topic].rows}
+            rows = main_sets[topic].rows | _overlooked(main_sets[topic], shelf, signs)
+            signs = {row: signs.get(row, "") for row in rows}
             yield Ask(general + written, signs, topic)
             continue
         yield Ask(written, signs, topic, weight=_MODEL_LABEL_WEIGHT)
