@@ -55,6 +55,7 @@ def test_a_faithful_reply_is_used(inns, ask_llm, question, reply):
         (WIFI, "Most guests found the room very quiet, but one said the wifi was slow.", "strays"),
         (STAFF, "The staff get mixed reviews.", "the tally"),
         (QUIET, "Guests say that Alder Inn is noisy.", "the tally"),
+        (VIEW, "One guest liked the view, and another said the view was stunning.", "the tally"),
         (VIEW, "Many guests said the view was stunning.", "the tally"),
         (STAFF, "Guests found the 24 staff friendly.", "a number"),
         (STAFF, "Twenty guests found the staff friendly.", "a number"),

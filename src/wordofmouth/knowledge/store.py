@@ -161,7 +161,9 @@ class Store:
         if lacking := [row for row in rows if row[-1] is None]:
             rows = [row for row in rows if row[-1] is not None] + self._encoded(lacking)
         rows.sort(key=lambda row: (row[2] == "faq", row[0]))
-        shelved = [Shelved(*row[2:5], verdict_of(row[7], highest), *row[-2:]) for row in rows]
+        shelved = [
+            Shelved(row[2], row[3], row[4], verdict_of(row[7], highest), *row[-2:]) for row in rows
+        ]
         return build_shelf(entity, shelved, self.encoder.width)
 
     def _encoded(self, rows: list[Row]) -> list[Row]:

@@ -29,6 +29,7 @@ _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without|lacks?|unavailable)\b|
 _RANKING = re.compile(
     r"\b(?:better|worse|worst|than|best|(?!\w*(?:gu|r|gg|qu|mod|hon)est)\w{3,}est)\b"
 )
+_SOMEONE_ELSE = re.compile(r"\b(?:another|others|the other)\b", re.IGNORECASE)
 _STRAY_LETTER = re.compile(r"(?<= )[b-z](?= )")
 _ON_ABSENCE = re.compile(
     rf"\b(?:no|none|not|nobody|nothing|\w+n't)\b(?: \w+){{0,3}} (?:{PEOPLE}|mention|information)"
@@ -62,7 +63,8 @@ class Checker:
         sides = self._material.sides
         claims = list(read_claims(text, self._read))
         taken = {claim.side for claim in claims} - {"neutral"}
-        if not all(self._fits_tally(claim) for claim in claims):
+        second_speaker = self._material.tally.mentions == 1 and _SOMEONE_ELSE.search(text)
+        if second_speaker or not all(self._fits_tally(claim) for claim in claims):
             return "contradicts the tally"
         if taken != {"disputed"} and sides.keys() - taken:
             return "leaves out a side"
