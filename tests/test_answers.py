@@ -140,7 +140,7 @@ def test_a_whole_statement_is_quoted_before_one_word_or_a_question(reviewed):
 @pytest.mark.parametrize(
     ("sentence", "question", "serious"),
     [
-        ("The filthy room was so dirty, were there bed bugs too?", "Is it clean?", False),
+        ("A filthy room with bed bugs, how is that allowed?", "Is it clean?", True),
         ("The terrible charger caught fire.", "How is the charger?", True),
         ("The chicken was awful and gave us food poisoning.", "How is the food?", True),
         ("The room was dirty and dusty, though no bed bugs.", "Is it clean?", False),

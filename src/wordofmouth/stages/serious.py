@@ -14,9 +14,7 @@ _DENIAL_REACH = 25
 
 def is_serious(complaint: str, logit: float) -> bool:
     """`logit` is the encoder's own judgement of a sentence that it read as negative."""
-    if complaint.endswith("?"):
-        return False
-    if logit > _SURE_LOGIT:
+    if logit > _SURE_LOGIT and not complaint.endswith("?"):
         return True
     text = complaint.lower()
     starts = (report.start() for report in _PLAIN_REPORT.finditer(text))
