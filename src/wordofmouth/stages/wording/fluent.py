@@ -17,7 +17,6 @@ from wordofmouth.models.generator import Generator
 from wordofmouth.models.reading import NAME_MASK
 from wordofmouth.stages.wording.claims import clauses
 from wordofmouth.stages.wording.material import Material
-from wordofmouth.stages.wording.sharing import ON_ONE_REVIEW
 
 _ONE_SAID, _SOME_SAID = "One guest said that", "Guests have said that"
 _NAMED, _ACCORDING = f"The {NAME_MASK}", "According to the reviews,"
@@ -54,7 +53,7 @@ class FluentWriter:
             found = self._generator.sentences([(material.prompt, o) for o in openings], beams)
             for text in _in_consensus_order([t for texts in found for t in texts], material):
                 if material.tally.mentions == 1 and not re.search(r"(?i)\bone\b", text):
-                    text = re.sub(r"(?:,? according to .*)?\.$", f" {ON_ONE_REVIEW}.", text)
+                    text = re.sub(r"(?:,? according to .*)?\.$", " according to one review.", text)
                 yield text
         for side in material.sides if material.brief else ():
             yield f"For {NAME_MASK}, one guest said {min(material.quotes(side), key=len)}."

@@ -36,31 +36,29 @@ class Material:
     def of(
         cls, query: Query, tally: Tally, evidence: Sequence[Evidence], brief: bool = False
     ) -> "Material":
-        def excerpt(item: Evidence) -> str:
-            quoted = uncited_quote(item, query.question)
+        def excerpt(quoted: str) -> str:
             text = " ".join(quoted[quoted.index('"') + 1 : quoted.rindex('"')].split())
             mentions = query.inquiry.finder.find(text)
             return mask_names(text, [m for m in mentions if entity in m.entities])
 
         entity = next(shelf.entity for shelf in query.shelves if shelf.entity.id == tally.id)
         own = [item for item in evidence if item.entity == tally.id]
-        sample = list(in_proportion(own, MAX_SENTENCES))
+        sample = in_proportion(own, MAX_SENTENCES)
+        verbatim = tuple((side, uncited_quote(item, query.question)) for side, item in sample)
+        faqs = [item for item in own if item.kind == "faq"][:MAX_FAQS]
         return cls(
             " ".join(_NAMES.sub(NAME_MASK, query.question).split())[-MAX_QUESTION_CHARACTERS:],
             entity.kind,
             tally,
-            tuple((side, excerpt(item)) for side, item in sample),
-            tuple(map(excerpt, [item for item in own if item.kind == "faq"][:MAX_FAQS])),
+            tuple((side, excerpt(quoted)) for side, quoted in verbatim),
+            tuple(excerpt(uncited_quote(item, query.question)) for item in faqs),
             brief,
-            tuple((side, uncited_quote(item, query.question)) for side, item in sample),
+            verbatim,
         )
 
     @property
     def sides(self) -> dict[Polarity, int]:
-        """How many reviews take each side that has any. A mixed review takes both."""
-        tally = self.tally
-        counts: dict[Polarity, int] = {"positive": tally.positive, "negative": tally.negative}
-        return {side: n + tally.mixed for side, n in counts.items() if n + tally.mixed}
+        return sides_of(self.tally)
 
     @property
     def prompt(self) -> str:
@@ -114,6 +112,12 @@ class Material:
         if sides["positive"] == sides["negative"]:
             return "split"
         return f"mostly {max(sides, key=sides.__getitem__)}"
+
+
+def sides_of(tally: Tally) -> dict[Polarity, int]:
+    """How many reviews take each side that has any. A mixed review takes both."""
+    counts: dict[Polarity, int] = {"positive": tally.positive, "negative": tally.negative}
+    return {side: n + tally.mixed for side, n in counts.items() if n + tally.mixed}
 
 
 def in_proportion(evidence: Sequence[Evidence], limit: int) -> Iterator[tuple[Polarity, Evidence]]:

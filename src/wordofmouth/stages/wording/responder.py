@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import starmap
 from typing import Protocol
 
-from wordofmouth.answer import Answer, Style, Tally, Topic
+from wordofmouth.answer import Answer, Style, Topic
 from wordofmouth.stages import counted
 from wordofmouth.stages.protocols import Draft, Query
 from wordofmouth.stages.wording.checks import Checker
-from wordofmouth.stages.wording.material import Material
+from wordofmouth.stages.wording.material import Material, sides_of
 from wordofmouth.stages.wording.sharing import can_share, shared
 
 MAX_PARTS = 8
@@ -55,7 +55,7 @@ class CheckedResponder:
             ]
         except NoWordingError as error:
             return replace(answer, fallback=str(error))
-        if parts > 1 or not _is_disputed(answer.entities[0]):
+        if parts > 1 or len(sides_of(answer.entities[0])) < 2:
             sentences.append(self.writer.closing)
         text = " ".join(filter(None, sentences))
         return replace(answer, text=text, style=self.writer.style)
@@ -101,7 +101,3 @@ class CheckedResponder:
             faults.append(fault)
         best = faults[0] if faults else "is unfinished"
         raise NoWordingError(f"No wording passed the checks: the best one {best}.")
-
-
-def _is_disputed(tally: Tally) -> bool:
-    return bool(tally.mixed or (tally.positive and tally.negative))

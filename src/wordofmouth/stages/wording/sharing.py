@@ -7,8 +7,6 @@ from wordofmouth.models.reading import NAME_MASK
 from wordofmouth.stages.counted import listed
 from wordofmouth.stages.wording.material import Material
 
-ON_ONE_REVIEW = "according to one review"
-
 _PLURALS = {"has": "{} have", "gets": "{} get", "offers": "{} offer", "is": "are {}"}
 _OF_THE_NAME = re.compile(rf"The {re.escape(NAME_MASK)} ({'|'.join(_PLURALS)}) ([^\"\[]+)")
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.model_selection import cross_val_predict
 
+from wordofmouth.answer import SEEKING
 from wordofmouth.knowledge.labels import read_split
 from wordofmouth.knowledge.shelf import Shelf
 from wordofmouth.knowledge.store import Store
@@ -77,7 +78,7 @@ def assemble(data: Path, written: Path, store: Store, splits: Sequence[Path]) ->
     turns |= _written_turns(written / "turns", pools)
     topics = [own for domain in labels.domains.values() for own in domain.questions.values()]
     asked = [q for own in topics for q in own if not _DATABASE_FIELDS.search(q)]
-    turns["benchmark-questions"] = Turns(asked, ("opinion", "fact"), True, several=False)
+    turns["benchmark-questions"] = Turns(asked, SEEKING, True, several=False)
     turns |= _confusable(turns)
     return Corpus(pools, turns, faq_names + read_lines(written / "names.txt"), menu.dishes)
 
@@ -121,6 +122,6 @@ def _written_turns(folder: Path, pools: dict[str, list[Pool]]) -> dict[str, Turn
         "several-topics": Turns(lines("several-topics"), ("opinion",), True, several=True),
         "joined-topics": Turns(joined, ("opinion", "fact", "database"), True, several=True),
         "one-topic": Turns(lines("one-topic") + lines("other-names"), ("opinion",), True, False),
-        "topic-questions": Turns(questions("domains", "details"), ("opinion", "fact"), True, False),
+        "topic-questions": Turns(questions("domains", "details"), SEEKING, True, False),
         "faq-questions": Turns(questions("faqs"), ("fact",)),
     }
