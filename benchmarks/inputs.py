@@ -30,7 +30,7 @@ class Inputs:
 
     def turns(self, count, skip=0):
         """Knowledge-seeking dialogues of the test split with their labels, always in one order."""
-        from wordofmouth.knowledge.labels import read_split
+        from wordofmouth.ingest.labels import read_split
 
         cases = zip(*read_split(self.data / "dstc11" / "test"), strict=True)
         seeking = [case for case in cases if case[1].target]
@@ -46,8 +46,8 @@ class Inputs:
 
     def _build_store(self):
         from wordofmouth import Assistant
-        from wordofmouth.knowledge import inventory, writing
-        from wordofmouth.knowledge.store import Store
+        from wordofmouth.store import inventory, writing
+        from wordofmouth.store.store import Store
 
         with Assistant.open(self.data / "dstc11" / "knowledge.json") as assistant:
             source = assistant.store

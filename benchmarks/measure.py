@@ -28,7 +28,7 @@ def sentences(inputs, entities):
     from wordofmouth import Assistant
 
     with Assistant.open(inputs.store) as assistant:
-        return {e: [s.text for s in assistant.store.shelf(e).snippets] for e in entities}
+        return {e: [s.text for s in assistant.store.pool(e).snippets] for e in entities}
 
 
 def reranker(inputs, cases):
@@ -73,8 +73,8 @@ def start_up_peer(_):
 def import_ours(inputs):
     from contextlib import closing
 
-    from wordofmouth.knowledge.exports.inputs import ReadOptions, read_inputs
-    from wordofmouth.knowledge.importing import Importer, open_target
+    from wordofmouth.ingest.exports.inputs import ReadOptions, read_inputs
+    from wordofmouth.ingest.importing import Importer, open_target
     from wordofmouth.models.bundle import Bundle
     from wordofmouth.models.encoder import Encoder
 
@@ -96,8 +96,8 @@ def import_peer(inputs):
 
     with Assistant.open(inputs.export.with_suffix(".db")) as assistant:
         store = assistant.store
-        shelves = [store.shelf(entity.id) for entity in store.entities(store.entity_count())]
-        texts = [snippet.text for shelf in shelves for snippet in shelf.snippets]
+        pools = [store.pool(entity.id) for entity in store.entities(store.entity_count())]
+        texts = [snippet.text for pool in pools for snippet in pool.snippets]
     model = retriever()
     model.encode(texts[:64])
     return seconds(model.encode, texts)
@@ -141,7 +141,7 @@ def scored_pairs(inputs):
 
 
 def scoring_ours(inputs):
-    from wordofmouth.evaluation.scores import score
+    from wordofmouth.research.evaluation.scores import score
 
     gold, outputs = scored_pairs(inputs)
     score(gold[:2], outputs[:2], meteor=False).scores()
@@ -166,7 +166,7 @@ def noisy_experts(inputs):
 
 
 def fitting_ours(inputs):
-    from wordofmouth.ensemble.fitting import Trials, fit
+    from wordofmouth.research.ensemble.fitting import Trials, fit
 
     scores, gold = noisy_experts(inputs)
     return seconds(fit, Trials(scores, gold, gold.sum(1)), "ranks", "em")

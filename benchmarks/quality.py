@@ -15,11 +15,11 @@ from pathlib import Path
 import numpy as np
 
 from wordofmouth import Assistant
-from wordofmouth.evaluation.predict import as_label, predict
-from wordofmouth.evaluation.scores import score
 from wordofmouth.files import read_json
-from wordofmouth.knowledge.labels import Label, Reference, read_split
-from wordofmouth.stages.tracking.mentions import mask_names
+from wordofmouth.ingest.labels import Label, Reference, read_split
+from wordofmouth.research.evaluation.predict import as_label, predict
+from wordofmouth.research.evaluation.scores import score
+from wordofmouth.stages.understand.tracking.mentions import mask_names
 
 PEER_TURNS = 200
 
@@ -42,7 +42,7 @@ def entity_sets(label):
 
 
 class StoreWithout:
-    """A store from whose shelves some sentences and FAQs are missing."""
+    """A store from whose pools some sentences and FAQs are missing."""
 
     def __init__(self, store, references):
         self.store, self.references = store, set(references)
@@ -50,15 +50,15 @@ class StoreWithout:
     def __getattr__(self, name):
         return getattr(self.store, name)
 
-    def shelf(self, entity, *filters):
-        shelf = self.store.shelf(entity, *filters)
-        kept = np.array([Reference.of(entity, s) not in self.references for s in shelf.snippets])
+    def pool(self, entity, *filters):
+        pool = self.store.pool(entity, *filters)
+        kept = np.array([Reference.of(entity, s) not in self.references for s in pool.snippets])
         return replace(
-            shelf,
-            snippets=[s for s, keep in zip(shelf.snippets, kept, strict=True) if keep],
-            features=shelf.features[kept],
-            is_faq=shelf.is_faq[kept],
-            follows=shelf.follows[kept] & (np.cumsum(kept)[kept] > 1),
+            pool,
+            snippets=[s for s, keep in zip(pool.snippets, kept, strict=True) if keep],
+            features=pool.features[kept],
+            is_faq=pool.is_faq[kept],
+            follows=pool.follows[kept] & (np.cumsum(kept)[kept] > 1),
         )
 
 
@@ -134,7 +134,7 @@ def peer(folder):
     cases = [case for case in zip(*read_split(folder / "test"), strict=True) if case[1].target]
     cases = random.Random(0).sample(cases, PEER_TURNS)
     store = Assistant.open(folder / "knowledge.json").store
-    snippets = {e: store.shelf(e).snippets for _, label in cases for e in label.entities}
+    snippets = {e: store.pool(e).snippets for _, label in cases for e in label.entities}
     reranker = Reranker({entity: [s.text for s in own] for entity, own in snippets.items()})
     found = (reranker.select(turns[-1].text, label.entities) for turns, label in cases)
     outputs = [Label(True, tuple(Reference.of(e, snippets[e][n]) for e, n in f)) for f in found]

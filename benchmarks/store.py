@@ -25,12 +25,12 @@ from timing import peak_megabytes
 
 import wordofmouth
 from wordofmouth import Assistant
-from wordofmouth.knowledge import inventory, writing
-from wordofmouth.knowledge.features import encode_documents
-from wordofmouth.knowledge.shelf import Entity
-from wordofmouth.knowledge.store import Store
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.encoder import Encoder
+from wordofmouth.store import inventory, writing
+from wordofmouth.store.features import encode_documents
+from wordofmouth.store.pool import Entity
+from wordofmouth.store.store import Store
 
 EXAMPLE = Path(wordofmouth.__file__).parent / "example" / "reviews.csv"
 SMALL, LARGE, REVIEWS_EACH, POPULAR_REVIEWS = 143, 100_000, 10, 1_000
@@ -50,11 +50,11 @@ def memory(options):
     """Import distinct rows with zeros for vectors, so that a large file takes minutes."""
     import numpy as np
 
-    from wordofmouth.knowledge.exports.inputs import ReadOptions, read_inputs
-    from wordofmouth.knowledge.importing import Importer, open_target
+    from wordofmouth.ingest.exports.inputs import ReadOptions, read_inputs
+    from wordofmouth.ingest.importing import Importer, open_target
 
     encoder = Encoder(Bundle.open())
-    encoder.encode = lambda texts: np.zeros((len(texts), encoder.width), np.float16)
+    encoder.rows = lambda texts: np.zeros((len(texts), encoder.width), np.float16)
     with EXAMPLE.open(encoding="utf-8") as file:
         texts = [row["review"] for row in csv.DictReader(file)]
     for rows in (options.rows // 10, options.rows):

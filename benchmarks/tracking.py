@@ -12,20 +12,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wordofmouth.dialogue import Turn
-from wordofmouth.knowledge import writing
-from wordofmouth.knowledge.documents import Document, Part
-from wordofmouth.knowledge.features import encode_documents
-from wordofmouth.knowledge.filters import NO_FILTERS
-from wordofmouth.knowledge.lexicon import WORDLISTS
-from wordofmouth.knowledge.shelf import Entity
-from wordofmouth.knowledge.store import Store
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.reading import Reading
-from wordofmouth.stages.inquiry import Inquiry
-from wordofmouth.stages.tracking.follow_ups import carried_question
-from wordofmouth.stages.tracking.mentions import MentionFinder
-from wordofmouth.stages.tracking.tracker import LearnedTracker
+from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.stages.understand.tracking.follow_ups import carried_question
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+from wordofmouth.stages.understand.tracking.tracker import LearnedTracker
+from wordofmouth.store import writing
+from wordofmouth.store.documents import Document, Part
+from wordofmouth.store.features import encode_documents
+from wordofmouth.store.filters import NO_FILTERS
+from wordofmouth.store.lexicon import WORDLISTS
+from wordofmouth.store.pool import Entity
+from wordofmouth.store.store import Store
 from wordofmouth.training.tracker import benchmark_cases, train_tracker
 
 CONVERSATIONS = Path(__file__).parents[1] / "training-data" / "conversations"

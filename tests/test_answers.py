@@ -358,8 +358,8 @@ def test_an_answer_does_not_depend_on_its_batch(assistant, batch):
 
 @given(st.lists(st.text(max_size=300), min_size=1, max_size=5))
 def test_a_vector_does_not_depend_on_its_batch(assistant, texts):
-    alone = np.concatenate([assistant.encoder.encode([text]) for text in texts])
-    assert np.array_equal(assistant.encoder.encode(texts), alone)
+    alone = np.concatenate([assistant.encoder.rows([text]) for text in texts])
+    assert np.array_equal(assistant.encoder.rows(texts), alone)
 
 
 @given(st.text(st.characters(), min_size=1, max_size=200).filter(str.strip))

@@ -11,16 +11,23 @@ PACKAGE = Path(wordofmouth.__file__).parent
 LAYERS = [
     {"__init__", "__main__"},
     {"cli"},
-    {"serving", "training"},
-    {"evaluation"},
+    {"serving", "research.training"},
+    {"training"},
+    {"research.evaluation"},
     {"assistant"},
+    {"research.experts"},
     {"stages"},
-    {"models", "ensemble"},
-    {"knowledge"},
-    {"answer", "dialogue", "files", "cluster"},
+    {"models", "research"},
+    {"store"},
+    {"answer", "dialogue", "files", "cluster", "progress"},
     {"errors"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
+
+
+def part_of(names):
+    part = next(part for size in (2, 1) if (part := ".".join(names[:size])) in {*DEPTH, "ingest"})
+    return "store" if part == "ingest" else part
 
 
 def imported_parts(path):
@@ -29,14 +36,14 @@ def imported_parts(path):
             names = [f"{node.module}.{alias.name}" for alias in node.names]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("wordofmouth."))
+        yield from (part_of(n.split(".")[1:]) for n in names if n.startswith("wordofmouth."))
 
 
 def test_imports_point_one_way():
     upward = {
         f"{path.relative_to(PACKAGE)} imports {other}"
         for path in PACKAGE.rglob("*.py")
-        for own in [path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
+        for own in [part_of(path.relative_to(PACKAGE).with_suffix("").parts)]
         for other in imported_parts(path)
         if other != own and DEPTH[other] <= DEPTH[own]
     }

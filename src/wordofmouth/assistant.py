@@ -10,23 +10,23 @@ from typing import TYPE_CHECKING, Any, Self, get_args
 from wordofmouth.answer import Answer, Candidate, Intent, Style, Topic
 from wordofmouth.dialogue import Dialogue, parse_dialogue
 from wordofmouth.errors import WomError
-from wordofmouth.knowledge.filters import Filters
-from wordofmouth.knowledge.sources import open_source
-from wordofmouth.knowledge.store import Store
+from wordofmouth.ingest.sources import open_source
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.stages import counted
-from wordofmouth.stages.detect import HeadDetector
-from wordofmouth.stages.inquiry import Inquiry
-from wordofmouth.stages.judge import judge, merge
+from wordofmouth.stages.aggregate.judge import judge, merge
 from wordofmouth.stages.protocols import Detector, Draft, Focus, Query, Responder, Selector, Tracker
-from wordofmouth.stages.select import EncoderSelector
-from wordofmouth.stages.topics import split_topics
-from wordofmouth.stages.tracking.mentions import MentionFinder
-from wordofmouth.stages.tracking.tracker import LearnedTracker
+from wordofmouth.stages.read.select import EncoderSelector
+from wordofmouth.stages.understand.detect import HeadDetector
+from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.stages.understand.topics import split_topics
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+from wordofmouth.stages.understand.tracking.tracker import LearnedTracker
+from wordofmouth.stages.wording import counted
+from wordofmouth.store.filters import Filters
+from wordofmouth.store.store import Store
 
 if TYPE_CHECKING:
-    from wordofmouth.stages.summary import Summary
+    from wordofmouth.stages.aggregate.summary import Summary
 
 BATCH_SIZE = 64
 _LOADING = threading.Lock()
@@ -60,13 +60,13 @@ class Assistant:
         finder = MentionFinder(store)
         stages: dict[str, Any] = {}
         if "stages" in bundle.manifest:
-            from wordofmouth.stages.experts import load_stages
+            from wordofmouth.research.experts import load_stages
 
             stages = load_stages(bundle)
         selector = stages.get("select") or EncoderSelector(bundle)
         if folders := [labelled] if isinstance(labelled, str | Path) else labelled:
-            from wordofmouth.stages.labelled import LabelledSelector
-            from wordofmouth.stages.labelled_sets import read_sets
+            from wordofmouth.stages.read.labelled import LabelledSelector
+            from wordofmouth.stages.read.labelled_sets import read_sets
 
             sets = read_sets(map(Path, folders), store)
             weights = bundle.providing("encoder").manifest["labelled"]
@@ -113,7 +113,7 @@ class Assistant:
 
     def summary(self, entity: str, filters: FilterValues = None, limit: int = 12) -> "Summary":
         """The topics that an entity's reviews discuss most, with their counts."""
-        from wordofmouth.stages.summary import summarise
+        from wordofmouth.stages.aggregate.summary import summarise
 
         self.store.refresh()
         known = self.finder.resolve(str(entity))
@@ -158,8 +158,8 @@ class Assistant:
 def _queries(inquiry: Inquiry, focus: Focus) -> tuple[Query, ...]:
     if not focus.entities:
         return ()
-    shelves = tuple(map(inquiry.shelf, focus.entities))
-    return tuple(Query(inquiry, topic, shelves) for topic in split_topics(inquiry, focus.question))
+    pools = tuple(map(inquiry.pool, focus.entities))
+    return tuple(Query(inquiry, topic, pools) for topic in split_topics(inquiry, focus.question))
 
 
 def _counted_answer(
@@ -171,7 +171,7 @@ def _counted_answer(
     if not queries:
         candidates = tuple(Candidate(entity.id, entity.name) for entity in focus.candidates)
         return Answer("clarify", counted.clarify_text(focus), intent, candidates=candidates)
-    tallies, evidence, cited = merge(queries[0].shelves, topics)
+    tallies, evidence, cited = merge(queries[0].pools, topics)
     if not found:
         text = counted.no_evidence_text(tallies, filtered=bool(queries[0].inquiry.filters))
         return Answer("no_evidence", text, intent, tallies)

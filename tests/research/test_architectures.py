@@ -4,10 +4,10 @@ import pytest
 import transformers
 from accelerate import Accelerator
 
-from wordofmouth.models.torch_runtime import load_expert
-from wordofmouth.training.papers.corpus import Corpus
-from wordofmouth.training.papers.experts import School
-from wordofmouth.training.papers.settings import Recipe
+from wordofmouth.research.experts.runtime import load_expert
+from wordofmouth.research.training.corpus import Corpus
+from wordofmouth.research.training.experts import School
+from wordofmouth.research.training.settings import Recipe
 from wordofmouth.training.recipe import check
 
 SIZE = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}

@@ -4,12 +4,12 @@ from random import Random
 import pytest
 
 from wordofmouth.dialogue import Turn
-from wordofmouth.stages.experts.fuzzy import FuzzyNames
-from wordofmouth.training.papers.corpus import Corpus
-from wordofmouth.training.papers.noise import Versions
-from wordofmouth.training.papers.settings import Validation
-from wordofmouth.training.papers.synonyms import Thesaurus
-from wordofmouth.training.papers.unseen import synthesise
+from wordofmouth.research.experts.fuzzy import FuzzyNames
+from wordofmouth.research.training.corpus import Corpus
+from wordofmouth.research.training.noise import Versions
+from wordofmouth.research.training.settings import Validation
+from wordofmouth.research.training.synonyms import Thesaurus
+from wordofmouth.research.training.unseen import synthesise
 
 
 @pytest.fixture(scope="module")

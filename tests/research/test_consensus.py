@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu import BLEU
 
-from wordofmouth.ensemble.consensus import consensus
-from wordofmouth.ensemble.similarities import SIMILARITIES, weighted
+from wordofmouth.research.ensemble.consensus import consensus
+from wordofmouth.research.ensemble.similarities import SIMILARITIES, weighted
 
 words = st.sampled_from(["the", "room", "was", "very", "quiet", "not"])
 texts = st.lists(words, min_size=1, max_size=9).map(" ".join)

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordofmouth.ensemble.fitting import Trials, fit, resample, simplex
-from wordofmouth.ensemble.rules import PAPER_CUT, PAPER_TOP, Rule
+from wordofmouth.research.ensemble.fitting import Trials, fit, resample, simplex
+from wordofmouth.research.ensemble.rules import PAPER_CUT, PAPER_TOP, Rule
 
 
 def ranking(*candidates):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordofmouth.evaluation.scores import score
-from wordofmouth.knowledge.labels import Label, Reference, read_labels
+from wordofmouth.ingest.labels import Label, Reference, read_labels
+from wordofmouth.research.evaluation.scores import score
 
 
 def test_every_official_figure_is_matched(shared_data):

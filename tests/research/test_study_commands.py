@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from wordofmouth.knowledge.labels import read_labels
+from wordofmouth.ingest.labels import read_labels
 
 MARKUP = "<script>alert(1)</script> \x1b[31m [bold]quiet \ud83d"
 

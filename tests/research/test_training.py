@@ -6,11 +6,11 @@ import torch
 from accelerate import Accelerator
 
 from wordofmouth import Assistant
-from wordofmouth.evaluation.saved import read_saved
-from wordofmouth.knowledge.labels import Reference, read_split
-from wordofmouth.training.papers.lessons import Lesson
-from wordofmouth.training.papers.loop import Run
-from wordofmouth.training.papers.settings import Recipe, Schedule
+from wordofmouth.ingest.labels import Reference, read_split
+from wordofmouth.research.evaluation.saved import read_saved
+from wordofmouth.research.training.lessons import Lesson
+from wordofmouth.research.training.loop import Run
+from wordofmouth.research.training.settings import Recipe, Schedule
 from wordofmouth.training.recipe import check, read_recipe
 
 RECIPES = Path(__file__).parents[2] / "recipes"

@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 
 from wordofmouth.dialogue import Turn
-from wordofmouth.knowledge.filters import NO_FILTERS
-from wordofmouth.knowledge.store import Store
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.stages.inquiry import Inquiry
-from wordofmouth.stages.tracking.mentions import MentionFinder
-from wordofmouth.stages.tracking.tracker import LearnedTracker
+from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+from wordofmouth.stages.understand.tracking.tracker import LearnedTracker
+from wordofmouth.store.filters import NO_FILTERS
+from wordofmouth.store.store import Store
 from wordofmouth.training.tracker_dialogues import fill_store
 
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordofmouth.errors import UnknownEntityError, WomError
-from wordofmouth.knowledge.names import name_keys
-from wordofmouth.knowledge.shelf import Entity
-from wordofmouth.stages.tracking.mentions import mask_names
+from wordofmouth.stages.understand.tracking.mentions import mask_names
+from wordofmouth.store.names import name_keys
+from wordofmouth.store.pool import Entity
 from wordofmouth.training.tracker_dialogues import fill_store
 
 

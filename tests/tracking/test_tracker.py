@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
-from wordofmouth.stages.tracking.follow_ups import carried_question
-from wordofmouth.stages.tracking.tracker import LearnedTracker
+from wordofmouth.stages.understand.tracking.follow_ups import carried_question
+from wordofmouth.stages.understand.tracking.tracker import LearnedTracker
 from wordofmouth.training.tracker_dialogues import written_cases
 
 

@@ -1,7 +1,7 @@
 import json
 
 from wordofmouth.models.bundle import Bundle
-from wordofmouth.stages.tracking.tracker import LearnedTracker
+from wordofmouth.stages.understand.tracking.tracker import LearnedTracker
 from wordofmouth.training.tracker import train_tracker
 
 NAMES = ["Alderwick Inn", "Brindlemere Lodge"]

@@ -13,9 +13,9 @@ from wordofmouth.cli.printing import plain, print_json
 from wordofmouth.errors import WomError
 
 if TYPE_CHECKING:
-    from wordofmouth.knowledge.report import Report
-    from wordofmouth.knowledge.store import Store
+    from wordofmouth.ingest.report import Report
     from wordofmouth.models.encoder import Encoder
+    from wordofmouth.store.store import Store
 
 
 @click.command("import")
@@ -59,9 +59,9 @@ def import_files(
 
     With no FILES, gives what is already stored the names in --entities or the vectors of --model.
     """
-    from wordofmouth.knowledge.exports.inputs import ReadOptions, read_entities, read_inputs
-    from wordofmouth.knowledge.importing import Importer, open_target
-    from wordofmouth.knowledge.progress import progress_bar
+    from wordofmouth.ingest.exports.inputs import ReadOptions, read_entities, read_inputs
+    from wordofmouth.ingest.importing import Importer, open_target
+    from wordofmouth.progress import progress_bar
 
     options = ReadOptions(_roles(columns), separator=_separator(separator), **reading)
     inputs = read_inputs(files, options)
@@ -106,7 +106,7 @@ def remove(
     model: Path | None,
 ) -> None:
     """Delete a review, an FAQ or an entity, so that no import brings it back."""
-    from wordofmouth.knowledge import removal
+    from wordofmouth.store import removal
 
     if other_models == bool(entity or review or faq) or (review and faq) or "" in (review, faq):
         raise click.UsageError("Give --entity, one of --review and --faq, or --other-models alone.")
@@ -136,7 +136,7 @@ def remove(
 @json_option
 def info(source: str, list_entities: bool, model: Path | None, as_json: bool) -> None:
     """Show what a store holds."""
-    from wordofmouth.knowledge import catalogue, inventory
+    from wordofmouth.store import catalogue, inventory
 
     with _open(source, model) as store:
         if list_entities:
@@ -169,7 +169,7 @@ def info(source: str, list_entities: bool, model: Path | None, as_json: bool) ->
 def export(source: str, output: Path | None, model: Path | None) -> None:
     """Write out a store's reviews and FAQs. The JSON lines import again without loss."""
     from wordofmouth.files import atomic_text
-    from wordofmouth.knowledge.exporting import write_csv, write_json_lines
+    from wordofmouth.store.exporting import write_csv, write_json_lines
 
     suffix = output.suffix.lower() if output else ".jsonl"
     if suffix not in (".jsonl", ".ndjson", ".json", ".csv"):
@@ -189,7 +189,7 @@ def load_encoder(model: Path | None) -> "Encoder":
 
 
 def _open(source: str, model: Path | None) -> "Store":
-    from wordofmouth.knowledge.sources import open_source
+    from wordofmouth.ingest.sources import open_source
 
     return open_source(source, load_encoder(model))
 
@@ -211,7 +211,7 @@ def _separator(given: str | None) -> str | None:
 
 
 def _print_report(report: "Report", dry_run: bool) -> None:
-    from wordofmouth.knowledge.report import EXPLANATIONS
+    from wordofmouth.ingest.report import EXPLANATIONS
 
     lines = []
     for one in report.inputs:

@@ -20,7 +20,7 @@ from wordofmouth.errors import WomError
 from wordofmouth.files import atomic_text
 
 if TYPE_CHECKING:
-    from wordofmouth.evaluation.predict import Gold
+    from wordofmouth.research.evaluation.predict import Gold
 
 
 @click.command()
@@ -47,10 +47,10 @@ def predict(
     **request: Any,
 ) -> None:
     """Answer every dialogue in LOGS from SOURCE, in the DSTC11 Track 5 output format."""
-    from wordofmouth.evaluation.predict import as_label
-    from wordofmouth.evaluation.predict import predict as answer_cases
-    from wordofmouth.knowledge import labels as track_files
-    from wordofmouth.knowledge.progress import progress_bar
+    from wordofmouth.ingest import labels as track_files
+    from wordofmouth.progress import progress_bar
+    from wordofmouth.research.evaluation.predict import as_label
+    from wordofmouth.research.evaluation.predict import predict as answer_cases
 
     if bool(gold) != bool(labels):
         raise WomError("--gold and --labels go together. Give both, or neither.")

@@ -13,8 +13,8 @@ from wordofmouth.cli.printing import print_json
 @click.option("--json", "as_json", is_flag=True, help="Print the official score file's JSON.")
 def score(labels: Path, out: Path, as_json: bool) -> None:
     """Score the system output OUT against LABELS, as DSTC11 Track 5 does."""
-    from wordofmouth.evaluation import scores
-    from wordofmouth.knowledge.labels import read_labels, require_same_length
+    from wordofmouth.ingest.labels import read_labels, require_same_length
+    from wordofmouth.research.evaluation import scores
 
     gold, outputs = read_labels(labels), read_labels(out)
     require_same_length(labels, gold, out, outputs)

@@ -16,7 +16,7 @@ from wordofmouth.errors import WomError
 from wordofmouth.files import atomic_text, read_json
 
 if TYPE_CHECKING:
-    from wordofmouth.evaluation.tables import Table
+    from wordofmouth.research.evaluation.tables import Table
 
 RULE_FORMAT = 1
 _METHODS = ["ranks", "relevant-ranks", "relevance", "vote", "average", "average-thresholds"]
@@ -67,10 +67,10 @@ def fit(
     trained_on: Path | None,
 ) -> None:
     """Fit a rule that combines FILES, on the turns of LABELS."""
-    from wordofmouth.ensemble import fitting
-    from wordofmouth.evaluation import combining
-    from wordofmouth.evaluation.saved import labels_of, read_saved
-    from wordofmouth.knowledge.labels import read_labels
+    from wordofmouth.ingest.labels import read_labels
+    from wordofmouth.research.ensemble import fitting
+    from wordofmouth.research.evaluation import combining
+    from wordofmouth.research.evaluation.saved import labels_of, read_saved
 
     if (unseen_share is None) != (trained_on is None):
         raise WomError("--unseen-share and --trained-on go together. Give both or neither.")
@@ -95,9 +95,9 @@ def fit(
 @_output
 def apply(rule: Path, files: Sequence[Path], output: Path) -> None:
     """Combine FILES by RULE. Give them in the order in which it was fitted."""
-    from wordofmouth.ensemble.rules import Rule
-    from wordofmouth.evaluation.combining import combine
-    from wordofmouth.evaluation.saved import read_saved, write_saved
+    from wordofmouth.research.ensemble.rules import Rule
+    from wordofmouth.research.evaluation.combining import combine
+    from wordofmouth.research.evaluation.saved import read_saved, write_saved
 
     _refuse_overwriting(output, rule, *files)
     match saved := read_json(rule):
@@ -130,10 +130,10 @@ def consensus(
     files: Sequence[Path], output: Path, similarities: Sequence[str], selection: Path | None
 ) -> None:
     """For each turn, keep the response of FILES that is most like their best ones."""
-    from wordofmouth.ensemble.similarities import weighted
-    from wordofmouth.evaluation.combining import combine_responses
-    from wordofmouth.evaluation.saved import read_saved
-    from wordofmouth.knowledge.labels import write_labels
+    from wordofmouth.ingest.labels import write_labels
+    from wordofmouth.research.ensemble.similarities import weighted
+    from wordofmouth.research.evaluation.combining import combine_responses
+    from wordofmouth.research.evaluation.saved import read_saved
 
     _refuse_overwriting(output, *files, selection)
     mix = weighted(dict(map(_name_and_weight, similarities)))
@@ -148,8 +148,8 @@ def consensus(
 @json_option
 def study(bundle: Path, html: Path | None, as_json: bool) -> None:
     """The papers' tables for BUNDLE: each expert, each ensemble and each ablation."""
-    from wordofmouth.evaluation.study import Study
     from wordofmouth.models.bundle import Bundle
+    from wordofmouth.research.evaluation.study import Study
 
     _show(f"Study of {bundle}", Study(Bundle.open(bundle)).tables(), html, as_json)
 
@@ -182,11 +182,11 @@ def study(bundle: Path, html: Path | None, as_json: bool) -> None:
 @json_option
 def report(labels: Path, files: Sequence[Path], **options: Any) -> None:
     """Compare the system outputs FILES on LABELS."""
-    from wordofmouth.evaluation import ratings
-    from wordofmouth.evaluation.report import compare, worst_errors
-    from wordofmouth.evaluation.saved import labels_of, read_saved
-    from wordofmouth.evaluation.texts import Texts
-    from wordofmouth.knowledge.labels import read_logs, require_same_length
+    from wordofmouth.ingest.labels import read_logs, require_same_length
+    from wordofmouth.research.evaluation import ratings
+    from wordofmouth.research.evaluation.report import compare, worst_errors
+    from wordofmouth.research.evaluation.saved import labels_of, read_saved
+    from wordofmouth.research.evaluation.texts import Texts
 
     logs, knowledge = options["logs"], options["knowledge"]
     _refuse_overwriting(options["html"], labels, *files, logs, knowledge, *options["ratings"])
@@ -229,7 +229,7 @@ def _refuse_overwriting(output: Path | None, *inputs: Path | None) -> None:
 
 
 def _show(title: str, tables: "Iterable[Table]", html: Path | None, as_json: bool) -> None:
-    from wordofmouth.evaluation.page import render_page
+    from wordofmouth.research.evaluation.page import render_page
 
     tables = list(tables)
     if html:
@@ -248,7 +248,7 @@ def _print_table(table: "Table") -> None:
     import rich.table
     from rich.text import Text
 
-    from wordofmouth.evaluation.tables import cell_text
+    from wordofmouth.research.evaluation.tables import cell_text
 
     columns = (rich.table.Column(Text(plain(name)), overflow="fold") for name in table.columns)
     grid = rich.table.Table(*columns, box=rich.box.SIMPLE_HEAD, pad_edge=False)

@@ -56,7 +56,15 @@ class Encoder:
         tagged = np.flatnonzero(outputs.pop()[1:-1] > 0) + 1 + len(ids) - len(kept)
         return replace(Reading(*outputs), dish=_words_at(question, tokens, tagged.tolist()))
 
-    def encode(self, texts: Sequence[str]) -> NDArray[np.float16]:
+    def encode(self, reviews: Sequence[Sequence[str]]) -> list[bytes]:
+        rows = iter(self.rows([text for review in reviews for text in review]))
+        return [b"".join(next(rows).tobytes() for _ in review) for review in reviews]
+
+    def unpack(self, packed: Sequence[bytes]) -> NDArray[np.float32]:
+        rows = np.frombuffer(b"".join(packed), np.float16)
+        return rows.astype(np.float32).reshape(-1, self.width)
+
+    def rows(self, texts: Sequence[str]) -> NDArray[np.float16]:
         """A row of `width` features for each review sentence or FAQ."""
         features = np.empty((len(texts), self.width), np.float16)
 

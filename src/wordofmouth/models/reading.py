@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordofmouth.answer import Intent, Polarity
-from wordofmouth.knowledge.shelf import Shelf
+from wordofmouth.store.pool import Pool
 
 NAME_MASK = "[MASK]"
 INTENTS: tuple[Intent, ...] = get_args(Intent)
@@ -48,12 +48,12 @@ class Reading:
     polarity_probes: Floats
     dish: tuple[str, ...] = ()
 
-    def logits(self, shelf: Shelf) -> Floats:
+    def logits(self, pool: Pool) -> Floats:
         """The log-odds that each row bears on the question."""
-        own = self.scale * (topic_vectors(shelf.features) @ self.topic)
+        own = self.scale * (topic_vectors(pool.features) @ self.topic)
         # A sentence like "It kept dropping." takes on some of the previous sentence's relevance.
-        own[1:] += shelf.follows[1:] * shelf.features[1:, CARRY] * np.maximum(own[:-1] - own[1:], 0)
-        return own + shelf.features[:, SALIENCE] + np.where(shelf.is_faq, *self.offsets[::-1])
+        own[1:] += pool.follows[1:] * pool.features[1:, CARRY] * np.maximum(own[:-1] - own[1:], 0)
+        return own + pool.features[:, SALIENCE] + np.where(pool.is_faq, *self.offsets[::-1])
 
     def polarity_logits(self, features: Floats) -> Floats:
         """For each row, the logits of `POLARITIES` on this question's topic."""

@@ -19,7 +19,7 @@ from wordofmouth.serving.schemas import (
     SummaryQuery,
     filter_values,
 )
-from wordofmouth.stages.summary import Summary
+from wordofmouth.stages.aggregate.summary import Summary
 
 _NO_REVIEW = "That entity has no such review. Use the entity and doc_id of a piece of evidence."
 

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from wordofmouth.errors import UnknownEntityError, WomError
-from wordofmouth.knowledge.database import StoreError
+from wordofmouth.store.database import StoreError
 
 log = logging.getLogger("wordofmouth")
 

@@ -27,7 +27,7 @@ from wordofmouth.serving.schemas import (
     Turn,
     filter_values,
 )
-from wordofmouth.stages.summary import Summary
+from wordofmouth.stages.aggregate.summary import Summary
 
 _INSTRUCTIONS = (
     "Answers questions about places and products from their customer reviews and FAQs. "

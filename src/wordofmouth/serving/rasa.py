@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 from wordofmouth.answer import Answer
 from wordofmouth.dialogue import Turn
 from wordofmouth.errors import WomError
-from wordofmouth.knowledge.database import StoreError
 from wordofmouth.serving.desk import Desk
 from wordofmouth.serving.errors import JsonReply, Refusal
 from wordofmouth.serving.history import up_to_question
 from wordofmouth.serving.replies import AnswerPage, inert_markdown
 from wordofmouth.serving.schemas import DEFAULT_EVIDENCE, FailingFast
+from wordofmouth.store.database import StoreError
 
 ACTION = "action_answer_from_reviews"
 ENTITY_SLOT, FILTERS_SLOT, STATUS_SLOT = "wom_entity", "wom_filters", "wom_status"

@@ -6,7 +6,7 @@ from typing import Self
 
 from wordofmouth.answer import Answer
 from wordofmouth.assistant import Assistant
-from wordofmouth.knowledge.documents import Document
+from wordofmouth.store.documents import Document
 
 _STARTS_MARKUP = re.compile(r"\\(?=[\\<(])|<(?=[A-Za-z/!?])|(?<=\])[(:]")
 

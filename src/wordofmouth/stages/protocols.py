@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordofmouth.answer import Answer, Intent
-from wordofmouth.knowledge.shelf import Entity, Shelf
-from wordofmouth.stages.inquiry import Inquiry
+from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.store.pool import Entity, Pool
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,16 +28,16 @@ class Focus:
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """One topic of a turn, and the shelves of the entities that it is asked of."""
+    """One topic of a turn, and the pools of the entities that it is asked of."""
 
     inquiry: Inquiry
     question: str
-    shelves: tuple[Shelf, ...]
+    pools: tuple[Pool, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """For one shelf: every row's probability of bearing on the question, and the rows chosen."""
+    """For one pool: every row's probability of bearing on the question, and the rows chosen."""
 
     scores: NDArray[np.float32]
     rows: NDArray[np.intp]
@@ -61,7 +61,7 @@ class Tracker(Protocol):
 
 class Selector(Protocol):
     def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
-        """For each query, a selection for each of its shelves."""
+        """For each query, a selection for each of its pools."""
 
 
 class Responder(Protocol):

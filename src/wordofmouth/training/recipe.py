@@ -13,17 +13,21 @@ with needs_extra("train"):
 
 Settings = TypeVar("Settings")
 
-SYSTEMS = ("default", "fluent", "papers")
+SYSTEMS = {
+    "default": "training.default",
+    "fluent": "training.fluent",
+    "papers": "research.training",
+}
 
 
 def train_recipe(path: Path, overrides: Mapping[str, Any]) -> None:
     """Hand the recipe's table, less its `system`, to that system's `train`."""
     table = read_recipe(path) | dict(overrides)
     system = table.pop("system", None)
-    if system not in SYSTEMS:
+    if not isinstance(system, str) or system not in SYSTEMS:
         raise WomError(f"{path} names no known `system`. Set it to one of: {', '.join(SYSTEMS)}.")
     with needs_extra("train"):
-        import_module(f"wordofmouth.training.{system}").train(table)
+        import_module(f"wordofmouth.{SYSTEMS[system]}").train(table)
 
 
 def read_recipe(path: Path) -> dict[str, Any]:

@@ -11,21 +11,21 @@ from numpy.typing import NDArray
 
 from wordofmouth.errors import needs_extra
 from wordofmouth.files import atomic_text, read_json
-from wordofmouth.knowledge.filters import NO_FILTERS
-from wordofmouth.knowledge.labels import read_split
-from wordofmouth.knowledge.sources import open_source
+from wordofmouth.ingest.labels import read_split
+from wordofmouth.ingest.sources import open_source
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.protocols import Focus
-from wordofmouth.stages.tracking.choice import Weights
-from wordofmouth.stages.tracking.mentions import MentionFinder
-from wordofmouth.stages.tracking.tracker import (
+from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.stages.understand.tracking.choice import Weights
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+from wordofmouth.stages.understand.tracking.tracker import (
     WEIGHTS_FILE,
     WEIGHTS_VERSION,
     Choice,
     decide,
     narrow,
 )
+from wordofmouth.store.filters import NO_FILTERS
 from wordofmouth.training.tracker_dialogues import Case, written_cases
 
 _FOLDS = 5

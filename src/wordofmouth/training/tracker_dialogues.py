@@ -7,17 +7,17 @@ from tempfile import TemporaryDirectory
 
 from wordofmouth.answer import Evidence, Tally, Topic
 from wordofmouth.dialogue import Turn
-from wordofmouth.knowledge import writing
-from wordofmouth.knowledge.documents import Document, Part
-from wordofmouth.knowledge.features import encode_documents
-from wordofmouth.knowledge.filters import NO_FILTERS
-from wordofmouth.knowledge.shelf import Entity
-from wordofmouth.knowledge.store import Store
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.stages.counted import clarify_text, counted_text
-from wordofmouth.stages.inquiry import Inquiry
 from wordofmouth.stages.protocols import Focus
-from wordofmouth.stages.tracking.mentions import MentionFinder
+from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+from wordofmouth.stages.wording.counted import clarify_text, counted_text
+from wordofmouth.store import writing
+from wordofmouth.store.documents import Document, Part
+from wordofmouth.store.features import encode_documents
+from wordofmouth.store.filters import NO_FILTERS
+from wordofmouth.store.pool import Entity
+from wordofmouth.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wordofmouth.files import atomic_text
-from wordofmouth.knowledge.lexicon import WORD, WORDLISTS, stem
+from wordofmouth.store.lexicon import WORD, WORDLISTS, stem
 
 _EVERYDAY_USES = 4
 

@@ -78,7 +78,7 @@ class Checker:
         """What the encoder makes of each clause, on the topic asked."""
         inquiry = self._query.inquiry
         if new := [clause for clause in parts if clause not in self._polarities]:
-            features = inquiry.encoder.encode([c.replace(NAME_MASK, "place") for c in new])
+            features = inquiry.encoder.rows([c.replace(NAME_MASK, "place") for c in new])
             reading, rows = inquiry.read(self._query.question), features.astype("float32")
             logits = reading.polarity_logits(rows)
             self._likeness |= zip(new, (topic_vectors(rows) @ reading.topic).tolist(), strict=True)

@@ -11,10 +11,10 @@ from itertools import product
 import numpy as np
 
 from wordofmouth.answer import Polarity, Style
-from wordofmouth.ensemble.consensus import agreement
-from wordofmouth.ensemble.similarities import SIMILARITIES
 from wordofmouth.models.generator import Generator
 from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.research.ensemble.consensus import agreement
+from wordofmouth.research.ensemble.similarities import SIMILARITIES
 from wordofmouth.stages.wording.claims import clauses
 from wordofmouth.stages.wording.material import Material
 

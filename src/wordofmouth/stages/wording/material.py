@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from wordofmouth.answer import Evidence, Polarity, Tally
 from wordofmouth.models.reading import NAME_MASK, POLARITIES
 from wordofmouth.stages.protocols import Query
-from wordofmouth.stages.quotes import uncited_quote
-from wordofmouth.stages.tracking.mentions import mask_names
+from wordofmouth.stages.understand.tracking.mentions import mask_names
+from wordofmouth.stages.wording.quotes import uncited_quote
 
 MAX_SENTENCES, MAX_FAQS, MAX_QUESTION_CHARACTERS = 8, 2, 240
 NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -41,7 +41,7 @@ class Material:
             mentions = query.inquiry.finder.find(text)
             return mask_names(text, [m for m in mentions if entity in m.entities])
 
-        entity = next(shelf.entity for shelf in query.shelves if shelf.entity.id == tally.id)
+        entity = next(pool.entity for pool in query.pools if pool.entity.id == tally.id)
         own = [item for item in evidence if item.entity == tally.id]
         sample = in_proportion(own, MAX_SENTENCES)
         verbatim = tuple((side, uncited_quote(item, query.question)) for side, item in sample)

@@ -6,8 +6,8 @@ from itertools import starmap
 from typing import Protocol
 
 from wordofmouth.answer import Answer, Style, Topic
-from wordofmouth.stages import counted
 from wordofmouth.stages.protocols import Draft, Query
+from wordofmouth.stages.wording import counted
 from wordofmouth.stages.wording.checks import Checker
 from wordofmouth.stages.wording.material import Material, sides_of
 from wordofmouth.stages.wording.sharing import can_share, shared

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from wordofmouth.models.reading import NAME_MASK
-from wordofmouth.stages.counted import listed
+from wordofmouth.stages.wording.counted import listed
 from wordofmouth.stages.wording.material import Material
 
 _PLURALS = {"has": "{} have", "gets": "{} get", "offers": "{} offer", "is": "are {}"}

@@ -10,11 +10,11 @@ import numpy as np
 from sklearn.model_selection import cross_val_predict
 
 from wordofmouth.answer import SEEKING
-from wordofmouth.knowledge.labels import read_split
-from wordofmouth.knowledge.shelf import Shelf
-from wordofmouth.knowledge.store import Store
+from wordofmouth.ingest.labels import read_split
 from wordofmouth.models.reading import NAME_MASK
-from wordofmouth.stages.tracking.mentions import MentionFinder, mask_names
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder, mask_names
+from wordofmouth.store.pool import Pool as Shelf
+from wordofmouth.store.store import Store
 from wordofmouth.training.default import benchmark, public
 from wordofmouth.training.default.corpus import NAME, Corpus, Pool, Turns, wording_classifier
 from wordofmouth.training.default.menu import Menu
@@ -31,7 +31,7 @@ _DATABASE_FIELDS = re.compile(
 
 
 def all_shelves(store: Store) -> dict[str, Shelf]:
-    return {entity.id: store.shelf(entity.id) for entity in store.entities(store.entity_count())}
+    return {entity.id: store.pool(entity.id) for entity in store.entities(store.entity_count())}
 
 
 def masker(store: Store) -> Callable[[str], str]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 
-from wordofmouth.knowledge.labels import read_split
-from wordofmouth.knowledge.shelf import Shelf, Snippet
+from wordofmouth.ingest.labels import read_split
+from wordofmouth.store.pool import Pool as Shelf
+from wordofmouth.store.pool import Snippet
 from wordofmouth.training.default.corpus import Ask, Pool, wording_classifier
 from wordofmouth.training.default.menu import Menu
 from wordofmouth.training.default.written import Line, TopicFile, read_topic_file

@@ -15,14 +15,14 @@ from transformers import AutoModel, AutoTokenizer
 
 from wordofmouth.errors import WomError
 from wordofmouth.files import atomic_text
-from wordofmouth.knowledge.documents import content_hash
-from wordofmouth.knowledge.sources import open_source
+from wordofmouth.ingest.sources import open_source
 from wordofmouth.models.bundle import FORMAT_VERSION, MANIFEST, Bundle
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.stages.labelled import SIGNALS, LabelledSelector
-from wordofmouth.stages.labelled_sets import read_sets
-from wordofmouth.stages.select import Cuts, EncoderSelector
-from wordofmouth.stages.tracking.mentions import MentionFinder
+from wordofmouth.stages.read.labelled import SIGNALS, LabelledSelector
+from wordofmouth.stages.read.labelled_sets import read_sets
+from wordofmouth.stages.read.select import Cuts, EncoderSelector
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+from wordofmouth.store.documents import content_hash
 from wordofmouth.training.default import calibrate
 from wordofmouth.training.default.assemble import assemble
 from wordofmouth.training.default.export import export

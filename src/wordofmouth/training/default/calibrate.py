@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from wordofmouth.knowledge.filters import NO_FILTERS
-from wordofmouth.knowledge.labels import Reference, read_split
-from wordofmouth.knowledge.shelf import Shelf
-from wordofmouth.knowledge.store import Store
+from wordofmouth.ingest.labels import Reference, read_split
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.reading import Floats, Reading
-from wordofmouth.stages.inquiry import Inquiry
-from wordofmouth.stages.labelled import SIGNALS, LabelledSelector, signals
-from wordofmouth.stages.select import Cuts, scoped_logits
-from wordofmouth.stages.tracking.mentions import MentionFinder
+from wordofmouth.stages.read.labelled import SIGNALS, LabelledSelector, signals
+from wordofmouth.stages.read.select import Cuts, scoped_logits
+from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+from wordofmouth.store.filters import NO_FILTERS
+from wordofmouth.store.pool import Pool as Shelf
+from wordofmouth.store.store import Store
 
 # The most turns with evidence that the floor may turn away.
 _MISSED_SHARE = 0.018
@@ -40,7 +40,7 @@ def held_out_turns(folder: Path, store: Store, encoder: Encoder) -> list[HeldOut
     for turns, label in zip(*read_split(folder), strict=True):
         inquiry = Inquiry(turns, None, NO_FILTERS, store, finder, encoder)
         for entity in label.entities:
-            shelf, cited = store.shelf(entity), set(label.knowledge)
+            shelf, cited = store.pool(entity), set(label.knowledge)
             gold = np.array([Reference.of(entity, s) in cited for s in shelf.snippets])
             logits = scoped_logits(inquiry, inquiry.question, shelf)
             case = HeldOut(inquiry.read(inquiry.question), shelf, logits, gold)

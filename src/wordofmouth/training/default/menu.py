@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from wordofmouth.files import read_json
-from wordofmouth.knowledge.shelf import Snippet
+from wordofmouth.store.pool import Snippet
 from wordofmouth.training.default.corpus import phrase_pattern
 
 _COMMON_DRINKS = ["beer", "beer", "wine"]

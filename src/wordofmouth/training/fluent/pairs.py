@@ -12,17 +12,17 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from wordofmouth.answer import Answer
 from wordofmouth.assistant import Assistant
 from wordofmouth.dialogue import parse_dialogue
-from wordofmouth.ensemble.consensus import agreement
-from wordofmouth.evaluation.predict import predict
-from wordofmouth.knowledge.labels import Label, Reference, read_split
-from wordofmouth.knowledge.shelf import Entity
+from wordofmouth.ingest.labels import Label, Reference, read_split
 from wordofmouth.models.reading import sigmoid
+from wordofmouth.research.ensemble.consensus import agreement
+from wordofmouth.research.evaluation.predict import predict
 from wordofmouth.stages.protocols import Draft, Query
-from wordofmouth.stages.tracking.context import FIRM
-from wordofmouth.stages.tracking.mentions import MentionFinder, mask_names
+from wordofmouth.stages.understand.tracking.context import FIRM
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder, mask_names
 from wordofmouth.stages.wording.checks import Checker
 from wordofmouth.stages.wording.claims import statements, without_verdict
 from wordofmouth.stages.wording.material import Material
+from wordofmouth.store.pool import Entity
 
 _ON_TOPIC = 0.3
 _LEAST_LIKENESS = 0.1
@@ -80,9 +80,7 @@ def response_cases(
         strays += _read_responses(responses_only)
     cases += _rehomed(strays, list(by_evidence.values()))
     return [
-        replace(
-            case, response=_masked(case.response, case.query.shelves[0].entity, assistant.finder)
-        )
+        replace(case, response=_masked(case.response, case.query.pools[0].entity, assistant.finder))
         for case in cases
     ]
 
@@ -121,9 +119,9 @@ def _gold_case(assistant: Assistant, question: str, label: Label) -> Case | None
 
 
 def _is_on_topic(query: Query, label: Label) -> bool:
-    [shelf] = query.shelves
-    rows = [Reference.of(shelf.entity.id, s) in label.knowledge for s in shelf.snippets]
-    return sigmoid(query.inquiry.logits(query.question, shelf))[rows].mean() > _ON_TOPIC
+    [pool] = query.pools
+    rows = [Reference.of(pool.entity.id, s) in label.knowledge for s in pool.snippets]
+    return sigmoid(query.inquiry.logits(query.question, pool))[rows].mean() > _ON_TOPIC
 
 
 def _read_responses(path: Path) -> list[tuple[str, str, str]]:

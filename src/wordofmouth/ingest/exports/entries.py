@@ -1,0 +1,56 @@
+"""What readers hand to the importer."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from wordofmouth.store.documents import Document, Key
+from wordofmouth.store.pool import Entity
+
+Reason = Literal[
+    "no_text",
+    "filler",
+    "not_english",
+    "owner_reply",
+    "too_long",
+    "malformed",
+    "no_entity",
+    "ambiguous_entity",
+    "duplicate",
+    "removed",
+    "already_stored",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A document and its entity, or an entity alone. Either's id is "" if the file has none.
+
+    `identity` stands for the content, and is None where the file's ids are beyond doubt. With
+    `unique_content`, a second row of that identity is a duplicate whatever its id.
+    `unread` names the roles whose cells could not be understood.
+    """
+
+    entity: Entity
+    document: Document | None = None
+    identity: str | None = None
+    unique_content: bool = False
+    unread: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """A store's export records what was removed, so that a copy keeps it out too."""
+
+    key: Key
+
+
+@dataclass(frozen=True)
+class Input:
+    """One checked file or sheet. `entries` gives each row with its line number."""
+
+    name: str
+    rows: int
+    entries: Callable[[], Iterator[tuple[int, Entry | Removal | Reason]]]
+    columns: Mapping[str, str] = field(default_factory=dict)
+    entity_name: str | None = None

@@ -1,0 +1,114 @@
+"""Rows of text cells under named columns, whatever file they came from."""
+
+import datetime
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from wordofmouth.errors import WomError
+from wordofmouth.ingest.exports.headings import CONTENT_ROLES, roles_of
+
+SAMPLE_ROWS = 2_000
+HEADER_SEARCH_ROWS = 50
+MAX_COLUMNS = 5_000
+
+# A row has this key when it has more cells than the header has columns.
+OVERFLOW = "\0overflow"
+
+Cells = dict[str, str]
+Grid = Iterator[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows` reads the file afresh at each call, and gives each row with its line number.
+
+    Empty cells are absent from a row. `subject` is the file's or sheet's own name.
+    """
+
+    name: str
+    subject: str
+    rows: Callable[[], Iterator[tuple[int, Cells]]]
+    header: tuple[str, ...] = ()
+
+    def sample(self) -> dict[str, list[str]]:
+        """The first rows, as a list of values for each column."""
+        rows = [cells for _, cells in islice(self.rows(), SAMPLE_ROWS)]
+        columns = dict.fromkeys([*self.header, *(column for cells in rows for column in cells)])
+        columns.pop(OVERFLOW, None)
+        if len(columns) > MAX_COLUMNS:
+            raise WomError(
+                f"{self.name} has over {MAX_COLUMNS:,} columns. Give each review a row of its own."
+            )
+        return {column: [cells.get(column, "") for cells in rows] for column in columns}
+
+
+def cell_text(value: object) -> str:
+    """A typed value as it would stand in a CSV file."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace").strip()
+    if isinstance(value, list):
+        return "|".join(cell_text(item) for item in value if not isinstance(item, dict | list))
+    return str(value).strip()
+
+
+def find_header(rows: Sequence[list[str]]) -> tuple[int, tuple[int, ...]]:
+    """Which of the first rows is the header, below any title, and how much it looks like one."""
+    widths = [sum(map(bool, row)) for row in rows]
+    usual = max(Counter(filter(None, widths)).items(), key=lambda seen: seen[::-1], default=[0])[0]
+
+    def likeness(place: int) -> tuple[int, ...]:
+        roles = {role for cell in rows[place][:MAX_COLUMNS] for role in roles_of(cell)}
+        if 2 * widths[place] <= usual:
+            return (-1,)
+        # One stray word in a row of data must not outrank a header of unknown names.
+        known = len(roles) if roles & CONTENT_ROLES or len(roles) > 1 else 0
+        return bool(roles & CONTENT_ROLES), known, widths[place] >= usual, -place, usual
+
+    best = max(range(len(rows)), key=likeness)
+    return best, likeness(best)
+
+
+def grid_table(name: str, subject: str, grid: Callable[[], Grid]) -> Table:
+    """Read rows of cells as a table, passing over titles, empty rows and repeated headers."""
+    top = [row for _, row in islice(_filled(grid()), HEADER_SEARCH_ROWS)]
+    if not top:
+        return Table(name, subject, lambda: iter(()))
+    place, _ = find_header(top)
+    header = top[place]
+    if not any(map(roles_of, header)) and any(
+        len(cell.split()) > 4 and cell.endswith((".", "!")) for cell in header
+    ):
+        raise WomError(f"{name} has no header row. Add a first line such as: name,review")
+    columns = _distinct_names(header)
+
+    def rows() -> Iterator[tuple[int, Cells]]:
+        for line, row in islice(_filled(grid()), place + 1, None):
+            if row != header:
+                cells = {column: cell for column, cell in zip(columns, row, strict=False) if cell}
+                if any(row[len(columns) :]):
+                    cells[OVERFLOW] = "yes"
+                yield line, cells
+
+    return Table(name, subject, rows, columns)
+
+
+def _filled(grid: Grid) -> Grid:
+    return ((line, row) for line, row in grid if any(row) and not row[0].startswith("```"))
+
+
+def _distinct_names(header: list[str]) -> tuple[str, ...]:
+    seen: Counter[str] = Counter()
+    names = []
+    for place, cell in enumerate(header, 1):
+        name = " ".join(cell.split()) or f"column {place}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return tuple(names)

@@ -1,0 +1,75 @@
+"""What an import did."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from wordofmouth.ingest.exports.entries import Input, Reason
+
+EXPLANATIONS: dict[Reason, str] = {
+    "no_text": "without text",
+    "filler": "filler such as N/A",
+    "not_english": "not in English",
+    "owner_reply": "owners' replies",
+    "too_long": "too long",
+    "malformed": "with more cells than the header",
+    "no_entity": "naming no entity",
+    "ambiguous_entity": "naming an entity that several share the name of",
+    "duplicate": "duplicates",
+    "removed": "removed earlier",
+    "already_stored": "already stored",
+}
+_LOST_OPINIONS: set[Reason] = {
+    "not_english",
+    "too_long",
+    "malformed",
+    "no_entity",
+    "ambiguous_entity",
+}
+
+
+@dataclass
+class Report:
+    """`rows` is `imported` plus all that were skipped. `updated` are among the imported.
+
+    `entities` counts those with a usable row. `first_skipped` says where each reason first arose,
+    and `unread` counts dates and ratings that were left empty because they were not understood.
+    """
+
+    inputs: list[Input]
+    rows: int = 0
+    imported: int = 0
+    updated: int = 0
+    entities: int = 0
+    unnamed_entities: int = 0
+    encoded_again: int = 0
+    skipped: Counter[Reason] = field(default_factory=Counter)
+    first_skipped: dict[Reason, str] = field(default_factory=dict)
+    unread: Counter[str] = field(default_factory=Counter)
+
+    def skip(self, reason: Reason, where: str) -> None:
+        self.skipped[reason] += 1
+        self.first_skipped.setdefault(reason, where)
+
+    def describe(self, reasons: Iterable[Reason]) -> str:
+        counts = Counter({reason: self.skipped[reason] for reason in sorted(reasons)})
+        return ", ".join(f"{n:,} {EXPLANATIONS[reason]}" for reason, n in (+counts).most_common())
+
+    def notice(self, lost_opinions_only: bool = False) -> str:
+        """One line for someone who asked a question of a file, or "" if all of it counts."""
+        reasons = _LOST_OPINIONS if lost_opinions_only else self.skipped.keys() - {"already_stored"}
+        left_out = self.describe(reasons)
+        notes = [f"Left out of {self.rows:,} rows: {left_out}."] if left_out else []
+        notes += [f"{n:,} reviews have an unreadable {role}." for role, n in self.unread.items()]
+        return " ".join(notes)
+
+    def to_dict(self) -> dict[str, Any]:
+        files = [
+            {"file": one.name, "rows": one.rows, "columns": dict(one.columns)}
+            | ({"entity_name": one.entity_name} if one.entity_name else {})
+            for one in self.inputs
+        ]
+        return {name: value for name, value in vars(self).items() if name != "inputs"} | {
+            "files": files
+        }

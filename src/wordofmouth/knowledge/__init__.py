@@ -1,1 +1,0 @@
-"""The store of reviews and FAQs, and the readers that fill it."""

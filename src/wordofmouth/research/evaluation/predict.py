@@ -1,0 +1,102 @@
+"""Runs the pipeline over a file of dialogues, with the early stages taken from labels if asked."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from typing import Any, Literal
+
+import numpy as np
+
+from wordofmouth.answer import Answer, Intent
+from wordofmouth.assistant import Assistant
+from wordofmouth.cluster import ordered_map
+from wordofmouth.dialogue import Turn
+from wordofmouth.errors import WomError
+from wordofmouth.ingest.labels import Label, Reference
+from wordofmouth.stages.protocols import Focus, Query, Selection
+from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.stages.understand.tracking.follow_ups import carried_question
+from wordofmouth.store.pool import Entity, Pool
+
+Gold = Literal["detection", "entities", "knowledge"]
+Case = tuple[tuple[Turn, ...], Label | None]
+
+_CASES_A_TASK = 256
+
+
+def predict(
+    open_assistant: Callable[[], Assistant],
+    cases: Iterable[Case],
+    gold: Gold | None = None,
+    ray_address: str | None = None,
+    **request: Any,
+) -> Iterator[Answer]:
+    """Answer each case's dialogue. With `gold`, its label decides the stages up to that one."""
+    waiting = iter(cases)
+    batches = iter(lambda: list(islice(waiting, _CASES_A_TASK)), [])
+    start = partial(_start_predicting, open_assistant, gold, request)
+    return chain.from_iterable(ordered_map(start, batches, ray_address))
+
+
+def _start_predicting(
+    open_assistant: Callable[[], Assistant], gold: Gold | None, request: dict[str, Any]
+) -> Callable[[list[Case]], list[Answer]]:
+    return partial(_predict_batch, open_assistant(), gold, request)
+
+
+def _predict_batch(
+    assistant: Assistant, gold: Gold | None, request: dict[str, Any], cases: list[Case]
+) -> list[Answer]:
+    if gold:
+        given = _GoldStages([label for _, label in cases if label])
+        assistant = replace(
+            assistant,
+            detector=given,
+            tracker=assistant.tracker if gold == "detection" else given,
+            selector=given if gold == "knowledge" else assistant.selector,
+        )
+    return assistant.answer_many([turns for turns, _ in cases], **request)
+
+
+def as_label(answer: Answer) -> Label:
+    """The track has no `clarify` or `no_evidence`: those are targets with no knowledge."""
+    if not answer.knowledge_seeking:
+        return Label(False)
+    knowledge = dict.fromkeys(Reference.of(item.entity, item) for item in answer.evidence)
+    return Label(True, tuple(knowledge), answer.text)
+
+
+@dataclass(frozen=True)
+class _GoldStages:
+    labels: Sequence[Label]
+
+    def detect(self, inquiries: Sequence[Inquiry]) -> list[Intent]:
+        return ["opinion" if self.labels[i.position].target else "other" for i in inquiries]
+
+    def track(self, inquiries: Sequence[Inquiry]) -> list[Focus]:
+        return [
+            Focus(
+                carried_question(inquiry),
+                tuple(_entity(inquiry, name) for name in self.labels[inquiry.position].entities),
+            )
+            for inquiry in inquiries
+        ]
+
+    def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
+        return [
+            [_gold_rows(self.labels[query.inquiry.position], pool) for pool in query.pools]
+            for query in queries
+        ]
+
+
+def _entity(inquiry: Inquiry, entity_id: str) -> Entity:
+    if entity := inquiry.store.entity(entity_id):
+        return entity
+    raise WomError(f"The labels name the unknown entity {entity_id!r}. Use their own knowledge.")
+
+
+def _gold_rows(label: Label, pool: Pool) -> Selection:
+    gold = set(label.knowledge)
+    chosen = np.array([Reference.of(pool.entity.id, s) in gold for s in pool.snippets], bool)
+    return Selection(chosen.astype(np.float32), np.flatnonzero(chosen))

@@ -1,0 +1,103 @@
+"""Detection, tracking and selection by several experts and a rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from wordofmouth.answer import Intent
+from wordofmouth.dialogue import Turn
+from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.research.ensemble.rules import Rule
+from wordofmouth.research.experts.fuzzy import FUZZY, FuzzyNames
+from wordofmouth.research.experts.panel import Panel
+from wordofmouth.stages.protocols import Focus, Query, Selection
+from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.store.store import Store
+
+_OFFERED = 5
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    panel: Panel
+    experts: Sequence[str]
+    rule: Rule
+
+
+class EnsembleDetector(Ensemble):
+    def detect(self, inquiries: Sequence[Inquiry]) -> list[Intent]:
+        return ["opinion" if self._seeks(inquiry.turns) else "other" for inquiry in inquiries]
+
+    def _seeks(self, turns: Sequence[Turn]) -> bool:
+        scores = np.array([[self.panel.probability(name, turns)] for name in self.experts])
+        return bool(self.rule.choose(scores)[0])
+
+
+class EnsembleTracker(Ensemble):
+    """Chooses among the entities that fuzzy matching finds. That scans every name of the store."""
+
+    def track(self, inquiries: Sequence[Inquiry]) -> list[Focus]:
+        return [self._track(inquiry) for inquiry in inquiries]
+
+    def _track(self, inquiry: Inquiry) -> Focus:
+        store = inquiry.store
+        fuzzy = _names_in(store, store.generation)
+        if inquiry.entity and not fuzzy.named_in(inquiry.turns[-1].text):
+            return Focus(inquiry.question, (inquiry.entity,))
+        recency = fuzzy.recency(inquiry.turns)
+        chosen = self._choose(inquiry.turns, recency, fuzzy) if recency else []
+        if chosen:
+            return Focus(inquiry.question, tuple(filter(None, map(store.entity, chosen))))
+        named = filter(None, map(store.entity, list(recency)[:_OFFERED]))
+        offered = tuple(named) or tuple(store.entities(_OFFERED))
+        if len(fuzzy.names) == 1:
+            return Focus(inquiry.question, offered)
+        return Focus(inquiry.question, candidates=offered)
+
+    def _choose(
+        self, turns: tuple[Turn, ...], recency: dict[str, float], fuzzy: FuzzyNames
+    ) -> list[str]:
+        names = tuple(fuzzy.names[entity] for entity in recency)
+        scores = [
+            list(recency.values()) if name == FUZZY else self.panel.relevance(name, turns, names)
+            for name in self.experts
+        ]
+        chosen = self.rule.choose(np.array(scores))
+        return [entity for entity, kept in zip(recency, chosen, strict=True) if kept]
+
+
+class EnsembleSelector(Ensemble):
+    """Ranks run over all the pools of a query together, as in the papers."""
+
+    def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
+        return [self._select(query) for query in queries]
+
+    def _select(self, query: Query) -> list[Selection]:
+        turns = _dialogue(query)
+        pools = [tuple(snippet.text for snippet in pool.snippets) for pool in query.pools]
+        scores = np.array(
+            [
+                [p for texts in pools if texts for p in self.panel.relevance(name, turns, texts)]
+                for name in self.experts
+            ],
+            np.float32,
+        )
+        ends = np.cumsum([len(texts) for texts in pools])[:-1]
+        means = np.split(np.array(self.rule.weights, np.float32) @ scores, ends)
+        chosen = np.split(self.rule.choose(scores), ends)
+        return [Selection(p, np.flatnonzero(kept)) for p, kept in zip(means, chosen, strict=True)]
+
+
+def _dialogue(query: Query) -> tuple[Turn, ...]:
+    """The turns as they were said, unless the question is one topic of several or was resolved."""
+    turns = query.inquiry.turns
+    if query.question == query.inquiry.question:
+        return turns
+    return *turns[:-1], Turn("U", query.question.replace(NAME_MASK, "it"))
+
+
+@lru_cache(1)
+def _names_in(store: Store, generation: int) -> FuzzyNames:
+    return FuzzyNames({entity.id: entity.name for entity in store.entities(store.entity_count())})

@@ -1,0 +1,1 @@
+"""From a question and a pool of sentences to `Hits`."""

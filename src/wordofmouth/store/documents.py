@@ -1,0 +1,90 @@
+"""A review or an FAQ as the store keeps it."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from wordofmouth.store.database import Row
+
+Kind = Literal["review", "faq"]
+Side = Literal["liked", "disliked"]
+Key = tuple[str, str, str]
+
+MAX_ID_CHARACTERS = 200
+DOCUMENT_COLUMNS = "entity_id, kind, doc_id, text, parts, date, rating, traveller_type"
+
+
+class Part(NamedTuple):
+    """A stretch of a review's text, or an FAQ's answer. With `sentence`, it is not split again."""
+
+    start: int
+    end: int
+    side: Side | None = None
+    sentence: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """`date` is an ISO date, and `rating` is on the export's own scale."""
+
+    entity_id: str
+    kind: Kind
+    doc_id: str
+    text: str
+    parts: tuple[Part, ...]
+    date: str | None = None
+    rating: float | None = None
+    traveller_type: str | None = None
+
+    @property
+    def key(self) -> Key:
+        return self.entity_id, self.kind, self.doc_id
+
+    @property
+    def digest(self) -> str:
+        """Changes whenever anything stored does."""
+        return content_hash(*self.to_row())
+
+    def to_row(self) -> Row:
+        """The values of `DOCUMENT_COLUMNS`."""
+        parts = json.dumps(self.parts, separators=(",", ":"))
+        return (*self.key, self.text, parts, self.date, self.rating, self.traveller_type)
+
+    @classmethod
+    def from_row(cls, row: Row) -> "Document":
+        entity_id, kind, doc_id, text, parts, *details = row
+        parts = tuple(Part(*part) for part in json.loads(parts))
+        return cls(entity_id, kind, doc_id, text, parts, *details)
+
+
+def content_hash(*values: object) -> str:
+    return hashlib.blake2b(json.dumps(values).encode(), digest_size=8).hexdigest()
+
+
+def join_parts(
+    pieces: Iterable[tuple[str, Side | None, int | None]], separator: str
+) -> tuple[str, tuple[Part, ...]]:
+    """One text from (text, side, sentence) pieces, and where each lies in it."""
+    texts, parts, start = [], [], 0
+    for text, side, sentence in pieces:
+        texts.append(text)
+        parts.append(Part(start, start + len(text), side, sentence))
+        start += len(text) + len(separator)
+    return separator.join(texts), tuple(parts)
+
+
+def faq_document(entity_id: str, doc_id: str, question: str, answer: str) -> Document:
+    text = f"{question} {answer}"
+    return Document(entity_id, "faq", doc_id, text, (Part(len(question) + 1, len(text)),))
+
+
+def slug(name: str) -> str:
+    """The id of an entity that an export gives only a name."""
+    return short_id("-".join(name.casefold().replace("’", "'").split()))
+
+
+def short_id(text: str) -> str:
+    """An id that fits in a database's index."""
+    return text if len(text) <= MAX_ID_CHARACTERS else f"{text[:100]}~{content_hash(text)}"

@@ -1,0 +1,166 @@
+"""A quick stand-in encoder, and stores on SQLite and on a real PostgreSQL."""
+
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from wordofmouth.cli import importing
+from wordofmouth.store.store import Store
+
+_numbers = itertools.count()
+
+
+class HashEncoder:
+    """Its rows are a checksum of the text, so a test can tell which text a row came from."""
+
+    width = 8
+
+    def __init__(self, fingerprint="hash"):
+        self.fingerprint = fingerprint
+        self.seen = []
+
+    def encode(self, reviews):
+        self.seen += [text for review in reviews for text in review]
+        return [self.rows(review).tobytes() for review in reviews]
+
+    def unpack(self, packed):
+        return np.frombuffer(b"".join(packed), np.float16).reshape(-1, self.width)
+
+    def rows(self, texts):
+        sums = [zlib.crc32((self.fingerprint + text).encode()) % 2048 for text in texts]
+        return np.array(sums, np.float16).reshape(-1, 1).repeat(self.width, 1)
+
+
+@pytest.fixture
+def encoder(monkeypatch):
+    """The commands use it too."""
+    encoder = HashEncoder()
+    monkeypatch.setattr(importing, "load_encoder", lambda model: encoder)
+    return encoder
+
+
+@pytest.fixture
+def other_encoder():
+    return HashEncoder("other")
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("WOM_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache" / "stores"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A server of its own, reachable only by a socket in a temporary folder."""
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    initdb = debian[-1] if debian else shutil.which("initdb")
+    assert initdb, "These tests need PostgreSQL: apt-get install postgresql"
+    with tempfile.TemporaryDirectory() as folder:
+        user = "nobody" if os.geteuid() == 0 else None
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            command = [Path(initdb).with_name(program), "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        run("initdb", "-U", "wom", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+        settings = f"-c listen_addresses='' -k {folder} -c fsync=off"
+        run("pg_ctl", "-o", settings, "-l", f"{folder}/log", "start")
+        yield f"postgresql://wom@/postgres?host={folder}"
+        run("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    import psycopg
+
+    schema = f"test{next(_numbers)}"
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        connection.execute(f"CREATE SCHEMA {schema}")
+    return f"{postgres}&options=-csearch_path%3D{schema}"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    """Where a store can be made."""
+    is_file = request.param == "sqlite"
+    return tmp_path / "store.db" if is_file else request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+def store(location, encoder, example, wom, own_cache):
+    """The example reviews and FAQs."""
+    result = wom("import", example / "reviews.csv", example / "faqs.csv", "--into", location)
+    assert result.exit_code == 0, result.output
+    with Store(location, encoder) as store:
+        yield store
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="reviews.csv"):
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content)
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def exported(wom):
+    def exported(location):
+        result = wom("export", location)
+        assert result.exit_code == 0, result.output
+        return [json.loads(line) for line in result.stdout.splitlines()]
+
+    return exported
+
+
+@pytest.fixture
+def report(wom, encoder):
+    """Import, and return the report."""
+
+    def report(location, *arguments):
+        result = wom("import", *arguments, "--into", location, "--json")
+        assert result.exit_code == 0, result.output
+        found = json.loads(result.stdout)
+        assert found["rows"] == found["imported"] + sum(found["skipped"].values())
+        return found
+
+    return report
+
+
+@pytest.fixture
+def read(report, exported, tmp_path):
+    """Import into a new store, and return what it then holds."""
+
+    def read(*arguments):
+        location = tmp_path / f"{next(_numbers)}.db"
+        report(location, *arguments)
+        return exported(location)
+
+    return read
+
+
+@pytest.fixture
+def refusal(wom, encoder, tmp_path):
+    """Import, and return the one line of its error."""
+
+    def refusal(*arguments, into=tmp_path / "refused.db"):
+        result = wom("import", *arguments, "--into", into)
+        assert result.exit_code == 1, result.output
+        assert result.output.count("\n") == 1
+        return result.output
+
+    return refusal
