@@ -90,7 +90,9 @@ class Importer:
             is_row = not isinstance(entry, Entry) or entry.document is not None
             batch.rows += is_row
             report.rows += is_row
-            if isinstance(entry, Entry):
+            if isinstance(entry, Entry) and entry.deleted:
+                reason: Reason | None = "removed"
+            elif isinstance(entry, Entry):
                 reason = _add(entry, subject or entry.entity, batch, ledger, report)
             else:
                 reason = entry

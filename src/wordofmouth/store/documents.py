@@ -27,7 +27,10 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """`date` is an ISO date, and `rating` is on the export's own scale."""
+    """`date` is an ISO date. `rating` is as the export has it, and `scale` the best there is.
+
+    `language` is the ISO 639-1 code of `text`, and `translation` the export's English for it.
+    """
 
     entity_id: str
     kind: Kind
@@ -37,6 +40,9 @@ class Document:
     date: str | None = None
     rating: float | None = None
     traveller_type: str | None = None
+    scale: float | None = None
+    language: str | None = None
+    translation: str | None = None
 
     @property
     def key(self) -> Key:

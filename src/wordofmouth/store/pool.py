@@ -12,12 +12,14 @@ Side = Literal["liked", "disliked"]
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """`kind` is its domain or category in lower case ("hotel"), or "" where the data has none."""
+    """`kind` is its domain or category in lower case ("hotel"). What the data lacks is ""."""
 
     id: str
     name: str
     kind: str = ""
     aliases: tuple[str, ...] = ()
+    city: str = ""
+    address: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,7 +28,9 @@ class Entry:
 
     `identity` stands for the content, and is None where the file's ids are beyond doubt. With
     `unique_content`, a second row of that identity is a duplicate whatever its id.
-    `unread` names the roles whose cells could not be understood.
+    `author` is the letters of the reviewer's name, of which the store keeps only a hash.
+    `unread` names the roles whose cells could not be understood. With `deleted`, the platform
+    marks the review as deleted, and `document` needs no more than its id.
     """
 
     entity: Entity
@@ -36,6 +38,8 @@ class Entry:
     identity: str | None = None
     unique_content: bool = False
     unread: tuple[str, ...] = ()
+    author: str = ""
+    deleted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +51,16 @@ class Removal:
 
 @dataclass(frozen=True)
 class Input:
-    """One checked file or sheet. `entries` gives each row with its line number."""
+    """One checked file or sheet. `entries` gives each row with its line number.
+
+    `platform` names its profile, if it has one. `source` is the same for all the pages, months
+    and later downloads of one export, whatever their files are called: ids hold within it.
+    """
 
     name: str
     rows: int
     entries: Callable[[], Iterator[tuple[int, Entry | Removal | Reason]]]
     columns: Mapping[str, str] = field(default_factory=dict)
     entity_name: str | None = None
+    platform: str = ""
+    source: str = ""

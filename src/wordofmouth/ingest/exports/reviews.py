@@ -97,6 +97,7 @@ def read_row(cells: Cells, entity: Entity, order: values.DateOrder) -> Entry | R
         ),
         unique_content=bool(author) or not doc_id or len(text) >= _UNREPEATABLE_CHARACTERS,
         unread=tuple(role for role in unread if not values.is_missing(cells.get(role, ""))),
+        author=author,
     )
 
 
