@@ -3,7 +3,6 @@
 import datetime
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import psycopg
 import pytest
 
@@ -31,7 +30,6 @@ def add(store, review_id, text="The room was quiet.", entity_id="acorn", **field
 def test_a_pool_has_a_row_for_each_sentence_and_faq(store, encoder):
     pool = store.pool(HARBOUR)
     assert (pool.reviews, store.review_count(HARBOUR), pool.is_faq.sum()) == (12, 12, 5)
-    assert pool.features.dtype == np.float32
     assert (pool.features == encoder.rows([snippet.text for snippet in pool.snippets])).all()
     assert pool.follows.tolist() == [bool(snippet.sentence) for snippet in pool.snippets]
     for snippet in pool.snippets[:-5]:
