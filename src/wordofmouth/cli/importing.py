@@ -13,7 +13,6 @@ from wordofmouth.cli.printing import plain, print_json
 from wordofmouth.errors import WomError
 
 if TYPE_CHECKING:
-    from wordofmouth.ingest.report import Report
     from wordofmouth.models.encoder import Encoder
     from wordofmouth.store.store import Store
 
@@ -85,7 +84,8 @@ def import_files(
     if as_json:
         print_json(report.to_dict() | {"dry_run": dry_run})
     else:
-        _print_report(report, dry_run)
+        for line in report.lines(dry_run):
+            click.echo(plain(line))
 
 
 @click.command()
@@ -208,35 +208,6 @@ def _separator(given: str | None) -> str | None:
     if given is not None and (len(given) != 1 or given in '" \r\n\\'):
         raise WomError(f"{given!r} cannot separate cells. Give one character such as ';', or tab.")
     return given
-
-
-def _print_report(report: "Report", dry_run: bool) -> None:
-    from wordofmouth.ingest.report import EXPLANATIONS
-
-    lines = []
-    for one in report.inputs:
-        lines.append(f"{one.name}: {one.rows:,} rows")
-        lines += [f"  {role:15} {column}" for role, column in one.columns.items()]
-        if one.entity_name:
-            lines.append(f'  all about "{one.entity_name}" (set with --name)')
-    lines.append(
-        f"{'Would import' if dry_run else 'Imported'} {report.imported:,} of {report.rows:,} rows "
-        f"({report.updated:,} of them updates). Entities: {report.entities:,}."
-    )
-    for reason, count in report.skipped.most_common():
-        where = (
-            f" (first: {report.first_skipped[reason]})" if reason in report.first_skipped else ""
-        )
-        lines.append(f"  skipped {count:,} {EXPLANATIONS[reason]}{where}")
-    lines += [f"  {n:,} kept without their unreadable {role}" for role, n in report.unread.items()]
-    if report.unnamed_entities:
-        lines.append(
-            f"  {report.unnamed_entities:,} entities have an id but no name: add --entities"
-        )
-    if report.encoded_again:
-        lines.append(f"  encoded {report.encoded_again:,} stored reviews and FAQs with this model")
-    for line in lines:
-        click.echo(plain(line))
 
 
 COMMANDS: list[click.Command] = [import_files, remove, info, export]

@@ -1,7 +1,7 @@
 """What an import did."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ EXPLANATIONS: dict[Reason, str] = {
     "filler": "filler such as N/A",
     "not_english": "not in English",
     "owner_reply": "owners' replies",
+    "unpublished": "awaiting moderation",
     "too_long": "too long",
     "malformed": "with more cells than the header",
     "no_entity": "naming no entity",
@@ -64,12 +65,44 @@ class Report:
         notes += [f"{n:,} reviews have an unreadable {role}." for role, n in self.unread.items()]
         return " ".join(notes)
 
+    def lines(self, dry_run: bool = False) -> Iterator[str]:
+        """The report as `wom import` prints it."""
+        for one in self.inputs:
+            yield from _file_lines(one)
+        yield (
+            f"{'Would import' if dry_run else 'Imported'} {self.imported:,} of {self.rows:,} rows "
+            f"({self.updated:,} of them updates). Entities: {self.entities:,}."
+        )
+        for reason, count in self.skipped.most_common():
+            first = self.first_skipped.get(reason)
+            where = f" (first: {first})" if first else ""
+            yield f"  skipped {count:,} {EXPLANATIONS[reason]}{where}"
+        for role, count in self.unread.items():
+            yield f"  {count:,} kept without their unreadable {role}"
+        if self.unnamed_entities:
+            yield f"  {self.unnamed_entities:,} entities have an id but no name: add --entities"
+        if self.encoded_again:
+            yield f"  encoded {self.encoded_again:,} stored reviews and FAQs with this model"
+
     def to_dict(self) -> dict[str, Any]:
-        files = [
-            {"file": one.name, "rows": one.rows, "columns": dict(one.columns)}
-            | ({"entity_name": one.entity_name} if one.entity_name else {})
-            for one in self.inputs
-        ]
-        return {name: value for name, value in vars(self).items() if name != "inputs"} | {
-            "files": files
-        }
+        counts = {name: value for name, value in vars(self).items() if name != "inputs"}
+        return counts | {"files": list(map(_file_record, self.inputs))}
+
+
+def _file_lines(one: Input) -> Iterator[str]:
+    yield f"{one.name}: {one.rows:,} rows"
+    if one.platform:
+        yield f"  {'platform':15} {one.platform}"
+    scales = " or ".join(f"{scale:g}" for scale in one.scales)
+    for role, column in one.columns.items():
+        yield f"  {role:15} {column}{f', out of {scales}' if role == 'rating' and scales else ''}"
+    if one.unused:
+        yield f"  {'unused':15} {', '.join(one.unused)}"
+    if one.entity_name:
+        yield f'  all about "{one.entity_name}" (set with --name)'
+
+
+def _file_record(one: Input) -> dict[str, Any]:
+    record = {"file": one.name, "rows": one.rows, "columns": dict(one.columns)}
+    known = {"platform": one.platform, "scales": one.scales, "entity_name": one.entity_name}
+    return record | {"unused": one.unused} | {key: value for key, value in known.items() if value}

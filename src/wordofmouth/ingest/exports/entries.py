@@ -12,6 +12,7 @@ Reason = Literal[
     "filler",
     "not_english",
     "owner_reply",
+    "unpublished",
     "too_long",
     "malformed",
     "no_entity",
@@ -55,6 +56,7 @@ class Input:
 
     `platform` names its profile, if it has one. `source` is the same for all the pages, months
     and later downloads of one export, whatever their files are called: ids hold within it.
+    `columns` gives each role's column, and `unused` the rest. `scales` are those of its ratings.
     """
 
     name: str
@@ -64,3 +66,5 @@ class Input:
     entity_name: str | None = None
     platform: str = ""
     source: str = ""
+    unused: tuple[str, ...] = ()
+    scales: tuple[float, ...] = ()
