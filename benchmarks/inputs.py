@@ -47,23 +47,19 @@ class Inputs:
     def _build_store(self):
         from wordofmouth import Assistant
         from wordofmouth.store import inventory, writing
+        from wordofmouth.store.features import encode_documents
         from wordofmouth.store.store import Store
 
         with Assistant.open(self.data / "dstc11" / "knowledge.json") as assistant:
             source = assistant.store
             entities = source.entities(source.entity_count())
             documents = [one for page in inventory.documents(source.database) for one in page]
-            stored = source.database.run(
-                "SELECT entity_id, kind, doc_id, layout, vectors FROM wom_documents"
-                " JOIN wom_features ON document = number AND model = ?",
-                source.model,
-            )
-            by_key = {tuple(row[:3]): tuple(row[3:]) for row in stored}
-            features = [by_key[one.entity_id, one.kind, one.doc_id] for one in documents]
+            features = encode_documents(assistant.encoder, documents)
             with Store(self.store, assistant.encoder, create=True) as store:
                 for copy in range(self.scale):
                     copies = [replace(one, doc_id=one.doc_id + "+" * copy) for one in documents]
-                    writing.put(store.database, entities, copies, features, store.model)
+                    writing.put(store.database, entities, copies)
+                    writing.put_features(store.database, copies, features, store.model)
 
 
 if __name__ == "__main__":

@@ -77,12 +77,14 @@ def import_ours(inputs):
     from wordofmouth.ingest.importing import Importer, open_target
     from wordofmouth.models.bundle import Bundle
     from wordofmouth.models.encoder import Encoder
+    from wordofmouth.store.encoding import encode_ahead
 
     encoder = Encoder(Bundle.open())
 
     def run(export, store):
         with closing(open_target(store, create=True)) as database:
-            Importer(database, encoder).run(read_inputs([export], ReadOptions()))
+            Importer(database).run(read_inputs([export], ReadOptions()))
+            encode_ahead(database, lambda: encoder)
 
     example = Path(find_spec("wordofmouth").origin).with_name("example") / "reviews.csv"
     run(example, inputs.folder / f"warm-up-{inputs.scale}.db")

@@ -68,7 +68,7 @@ def memory(options):
                     for row in range(rows)
                 )
             with closing(open_target(Path(folder) / "store.db", create=True)) as database:
-                report = Importer(database, encoder).run(read_inputs([export], ReadOptions()))
+                report = Importer(database).run(read_inputs([export], ReadOptions()))
         print(f"{report.imported:,} reviews imported: peak {peak_megabytes():.0f} MB")
 
 
@@ -102,7 +102,8 @@ def build(path, count):
                 for number, (review, own) in enumerate(chance.choices(pool, k=size)):
                     documents.append(replace(review, entity_id=entity.id, doc_id=str(number)))
                     features.append(own)
-            writing.put(store.database, batch, documents, features, store.model)
+            writing.put(store.database, batch, documents)
+            writing.put_features(store.database, documents, features, store.model)
     draft.rename(path)
 
 

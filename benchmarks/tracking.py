@@ -21,7 +21,6 @@ from wordofmouth.stages.understand.tracking.mentions import MentionFinder
 from wordofmouth.stages.understand.tracking.tracker import LearnedTracker
 from wordofmouth.store import writing
 from wordofmouth.store.documents import Document, Part
-from wordofmouth.store.features import encode_documents
 from wordofmouth.store.filters import NO_FILTERS
 from wordofmouth.store.lexicon import WORDLISTS
 from wordofmouth.store.pool import Entity
@@ -78,13 +77,12 @@ def on_invented(count: int, encoder: TimedEncoder, tracker: LearnedTracker) -> N
     entities = invented(count)
     text = "The room was quiet."
     documents = [Document(e.id, "review", "1", text, (Part(0, len(text)),)) for e in entities]
-    features = encode_documents(encoder, documents[:1]) * count
     generator = random.Random(1)
     with (
         tempfile.TemporaryDirectory() as folder,
         Store(Path(folder) / "db", encoder, create=True) as store,
     ):
-        writing.put(store.database, entities, documents, features, store.model)
+        writing.put(store.database, entities, documents)
         store.refresh()
         finder, results = MentionFinder(store), []
         for _ in range(DIALOGUES):

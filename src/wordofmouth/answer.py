@@ -31,7 +31,8 @@ class Tally:
 class Evidence:
     """A review sentence or an FAQ. `span` places a sentence in its review, or an answer in `text`.
 
-    `score` is the probability that it bears on the question.
+    `score` is the probability that it bears on the question. `uid` is set only where another
+    review of the entity has the same `doc_id`.
     """
 
     entity: str
@@ -44,6 +45,12 @@ class Evidence:
     span: tuple[int, int] | None = None
     polarity: Polarity | None = None
     serious: bool = False
+    uid: str | None = None
+
+    @property
+    def document(self) -> str:
+        """Tells the entity's reviews apart, and finds this one in the store."""
+        return self.uid or self.doc_id
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,12 +51,12 @@ class Assistant:
     def open(cls, source: Paths, *, model: str | Path | None = None, labelled: Paths = ()) -> Self:
         """Open a store, a knowledge.json, or one or more exports of reviews and FAQs.
 
-        `model` is a bundle's folder. Each `labelled` folder has a logs.json and a labels.json
-        about the same knowledge, which selection learns from.
+        `model` is a bundle, by default the store's own. Each `labelled` folder has a logs.json and
+        a labels.json about the same knowledge, which selection learns from.
         """
-        bundle = Bundle.open(model)
-        encoder = Encoder(bundle)
-        store = open_source(source, encoder)
+        store = open_source(source)
+        bundle = Bundle.open(model or store.chosen_model)
+        store.encoder = encoder = Encoder(bundle)
         finder = MentionFinder(store)
         stages: dict[str, Any] = {}
         if "stages" in bundle.manifest:

@@ -100,7 +100,9 @@ def location(request, tmp_path):
 @pytest.fixture
 def store(location, encoder, example, wom, own_cache):
     """The example reviews and FAQs."""
-    result = wom("import", example / "reviews.csv", example / "faqs.csv", "--into", location)
+    result = wom(
+        "import", example / "reviews.csv", example / "faqs.csv", "--into", location, "--encode"
+    )
     assert result.exit_code == 0, result.output
     with Store(location, encoder) as store:
         yield store

@@ -12,7 +12,7 @@ import pytest
 from wordofmouth.cli.importing import load_encoder
 from wordofmouth.cluster import ordered_map
 from wordofmouth.errors import WomError
-from wordofmouth.ingest import importing
+from wordofmouth.store import encoding
 from wordofmouth.store.store import Store
 
 pytestmark = [
@@ -87,9 +87,9 @@ def test_an_import_survives_a_killed_worker(address, example, wom, exported, tmp
         return encoder
 
     monkeypatch.setattr("wordofmouth.cli.importing.load_encoder", mortal_encoder)
-    monkeypatch.setattr(importing, "BATCH_ROWS", 4)
+    monkeypatch.setattr(encoding, "BATCH_DOCUMENTS", 4)
     here, there = tmp_path / "here.db", tmp_path / "there.db"
-    for location, options in {here: [], there: ["--ray", address]}.items():
+    for location, options in {here: ["--encode"], there: ["--ray", address]}.items():
         result = wom("import", example / "reviews.csv", "--into", location, *options)
         assert result.exit_code == 0, result.output
     assert killed.exists()

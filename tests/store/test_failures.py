@@ -65,10 +65,8 @@ def test_killed_at_random_points_it_ends_like_a_clean_import(
     assert 0 < report(location, *files)["imported"] < 102
     assert exported(location) == exported(tmp_path / "clean.db")
     with Store(location, encoder) as resumed, Store(tmp_path / "clean.db", encoder) as clean:
-        encoder.seen.clear()
         for entity in clean.entities(10):
             assert (resumed.pool(entity.id).features == clean.pool(entity.id).features).all()
-    assert not encoder.seen
 
 
 @pytest.mark.parametrize("room", [0, 40_000])

@@ -24,10 +24,11 @@ def texts(store, entity_id="acorn"):
 
 def test_only_what_is_new_or_changed_is_encoded(location, write, report, encoder, exported):
     path = write(f"hotel,id,text\nAcorn,1,{A}\nAcorn,2,{B}")
-    assert report(location, path)["imported"] == 2
+    assert report(location, path, "--encode")["imported"] == 2
     encoder.seen.clear()
     assert report(location, path)["skipped"] == {"already_stored": 2}
-    found = report(location, write(f"hotel,id,text\nAcorn,1,{A}\nAcorn,2,Soft bed.\nAcorn,3,{C}"))
+    later = write(f"hotel,id,text\nAcorn,1,{A}\nAcorn,2,Soft bed.\nAcorn,3,{C}")
+    found = report(location, later, "--encode")
     assert (found["imported"], found["updated"], encoder.seen) == (2, 1, ["Soft bed.", C])
     assert [review["text"] for review in exported(location)] == [A, "Soft bed.", C]
 
@@ -153,7 +154,7 @@ def test_other_files_are_never_taken_for_a_store(write, refusal, tmp_path):
     assert "not a wordofmouth store" in refusal(path, into=tmp_path / "app.db")
 
 
-def test_a_file_is_imported_once_and_followed_as_it_changes(write, encoder, other_encoder):
+def test_a_file_is_imported_once_and_followed_as_it_changes(write, encoder):
     path = write(f"hotel,text\nAcorn,{A}\nAcorn,{B}\nOak,Fine staff.")
     for _ in range(2):
         open_source(path, encoder).close()
@@ -162,9 +163,7 @@ def test_a_file_is_imported_once_and_followed_as_it_changes(write, encoder, othe
         assert (texts(store), store.entity_count(), store.entity("oak")) == ([A, C], 1, None)
         with pytest.raises(WomError, match="would be lost"):
             store.upsert_review({"entity_id": "acorn", "text": B})
-    assert encoder.seen == [A, B, "Fine staff.", C]
-    open_source(path, other_encoder).close()
-    assert other_encoder.seen == [A, C]
+    assert encoder.seen == [A, C]
 
 
 def test_several_openers_at_once_import_a_file_once(example, encoder):
@@ -174,7 +173,6 @@ def test_several_openers_at_once_import_a_file_once(example, encoder):
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(count, range(4))) == {(6, 12)}
-    assert len(encoder.seen) == len(set(encoder.seen))
 
 
 def test_opinions_left_out_are_mentioned_at_every_opening(write, encoder, caplog):

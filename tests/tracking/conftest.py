@@ -31,7 +31,7 @@ def tracker():
 class Catalogue:
     def __init__(self, path, text, encoder):
         self.store = Store(path, encoder, create=True)
-        fill_store(self.store, text, encoder)
+        fill_store(self.store, text)
         self.finder = MentionFinder(self.store)
 
     def inquiry(self, *texts):

@@ -76,7 +76,7 @@ def test_a_branch_is_found_among_more_than_a_key_returns(chain):
 def test_a_new_entity_is_found_at_once(catalogue, encoder):
     small = catalogue("a | Alderwick Inn | hotel\n> hotel | Good.")
     assert named(small, "Is the Brindlemere quiet?") == []
-    fill_store(small.store, "b | Brindlemere Lodge | hotel\n> hotel | Good.", encoder)
+    fill_store(small.store, "b | Brindlemere Lodge | hotel\n> hotel | Good.")
     assert named(small, "Is the Brindlemere quiet?") == [["b"]]
 
 

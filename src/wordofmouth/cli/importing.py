@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from wordofmouth.models.encoder import Encoder
     from wordofmouth.store.store import Store
 
+_unused_model_option = click.option("--model", hidden=True, expose_value=False)
+
 
 @click.command("import")
 @click.argument("files", nargs=-1, type=PATH)
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     "--replace", is_flag=True, help="Overwrite reviews of the same id, however different."
 )
 @click.option("--dry-run", is_flag=True, help="Report, but write nothing.")
+@click.option("--encode", is_flag=True, help="Encode everything now, not when first asked about.")
 @ray_option
 @model_option
 @json_option
@@ -49,6 +52,7 @@ def import_files(
     separator: str | None,
     replace: bool,
     dry_run: bool,
+    encode: bool,
     ray_address: str | None,
     model: Path | None,
     as_json: bool,
@@ -56,31 +60,28 @@ def import_files(
 ) -> None:
     """Fill or update a store from review exports, FAQ files or a knowledge.json.
 
-    With no FILES, gives what is already stored the names in --entities or the vectors of --model.
+    The store remembers --model. With no FILES, encodes what is already stored, and gives it the
+    names in --entities.
     """
     from wordofmouth.ingest.exports.inputs import ReadOptions, read_entities, read_inputs
     from wordofmouth.ingest.importing import Importer, open_target
     from wordofmouth.progress import progress_bar
+    from wordofmouth.store.encoding import encode_ahead
+    from wordofmouth.store.schema import read_state, write_state
 
     options = ReadOptions(_roles(columns), separator=_separator(separator), **reading)
     inputs = read_inputs(files, options)
     listed = read_entities(entities, options) if entities else ()
-    load = partial(load_encoder, model and model.absolute())
-    encoder = load()
-    with (
-        closing(open_target(location, create=bool(files), dry_run=dry_run)) as database,
-        progress_bar(sum(one.rows for one in inputs), "Importing") as progress,
-    ):
-        importer = Importer(
-            database,
-            encoder,
-            dry_run=dry_run,
-            replace=replace,
-            ray_address=ray_address,
-            load_encoder=load,
-            progress=progress,
-        )
-        report = importer.run(inputs, listed)
+    chosen = model and _checked_model(model)
+    with closing(open_target(location, create=bool(files), dry_run=dry_run)) as database:
+        with progress_bar(sum(one.rows for one in inputs), "Importing") as progress:
+            importer = Importer(database, dry_run=dry_run, replace=replace, progress=progress)
+            report = importer.run(inputs, listed)
+        if chosen and not dry_run:
+            write_state(database, "model", chosen)
+        if (encode or ray_address or not files) and not dry_run:
+            load = partial(load_encoder, read_state(database, "model"))
+            report.encoded_again = encode_ahead(database, load, ray_address)
     if as_json:
         print_json(report.to_dict() | {"dry_run": dry_run})
     else:
@@ -111,8 +112,9 @@ def remove(
     if other_models == bool(entity or review or faq) or (review and faq) or "" in (review, faq):
         raise click.UsageError("Give --entity, one of --review and --faq, or --other-models alone.")
     kind, doc_id = ("review", review) if review else ("faq", faq) if faq else ("", "")
-    with _open(source, model) as store:
+    with _open(source) as store:
         if other_models:
+            store.encoder = load_encoder(model or store.chosen_model)
             count = removal.drop_other_models(store.database, store.model)
             message = f"Deleted {count:,} sets of vectors of other models."
         elif undo:
@@ -132,13 +134,13 @@ def remove(
 @click.command()
 @click.argument("source")
 @click.option("--entities", "list_entities", is_flag=True, help="List the entities instead.")
-@model_option
+@_unused_model_option
 @json_option
-def info(source: str, list_entities: bool, model: Path | None, as_json: bool) -> None:
+def info(source: str, list_entities: bool, as_json: bool) -> None:
     """Show what a store holds."""
     from wordofmouth.store import catalogue, inventory
 
-    with _open(source, model) as store:
+    with _open(source) as store:
         if list_entities:
             rows = (
                 {"id": e.id, "name": e.name, "kind": e.kind, "reviews": store.review_count(e.id)}
@@ -149,7 +151,7 @@ def info(source: str, list_entities: bool, model: Path | None, as_json: bool) ->
             for row in rows:
                 click.echo("\t".join(plain(str(value)) for value in row.values()))
             return
-        summary = inventory.summary(store.database) | {"current_model": store.model}
+        summary = inventory.summary(store.database)
     if as_json:
         print_json(summary)
         return
@@ -165,8 +167,8 @@ def info(source: str, list_entities: bool, model: Path | None, as_json: bool) ->
 @click.option(
     "-o", "--output", type=PATH, help="A .jsonl or .csv file. [default: JSON lines on stdout]"
 )
-@model_option
-def export(source: str, output: Path | None, model: Path | None) -> None:
+@_unused_model_option
+def export(source: str, output: Path | None) -> None:
     """Write out a store's reviews and FAQs. The JSON lines import again without loss."""
     from wordofmouth.files import atomic_text
     from wordofmouth.store.exporting import write_csv, write_json_lines
@@ -176,22 +178,30 @@ def export(source: str, output: Path | None, model: Path | None) -> None:
         raise WomError(f"Cannot tell the format of {output}. End its name in .jsonl or .csv.")
     if output and output.resolve() == Path(source).resolve():
         raise WomError(f"{output} is the source itself. Choose another path.")
-    with _open(source, model) as store, ExitStack() as stack:
+    with _open(source) as store, ExitStack() as stack:
         file = stack.enter_context(atomic_text(output)) if output else sys.stdout
         (write_csv if suffix == ".csv" else write_json_lines)(store.database, file)
 
 
-def load_encoder(model: Path | None) -> "Encoder":
+def load_encoder(model: str | Path | None) -> "Encoder":
     from wordofmouth.models.bundle import Bundle
     from wordofmouth.models.encoder import Encoder
 
     return Encoder(Bundle.open(model))
 
 
-def _open(source: str, model: Path | None) -> "Store":
+def _checked_model(model: str | Path) -> str:
+    """A bundle's name, or its folder as it is found from anywhere."""
+    from wordofmouth.models.bundle import Bundle
+
+    bundle = Bundle.open(model)
+    return str(bundle.folder.absolute() if bundle.folder == Path(model) else model)
+
+
+def _open(source: str) -> "Store":
     from wordofmouth.ingest.sources import open_source
 
-    return open_source(source, load_encoder(model))
+    return open_source(source)
 
 
 def _roles(columns: tuple[str, ...]) -> dict[str, str]:

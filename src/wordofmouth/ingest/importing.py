@@ -1,16 +1,13 @@
 """Filling a store from checked inputs, a batch to a transaction, so that it can stop anywhere."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from wordofmouth.cluster import ordered_map
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports.entries import Entry, Input, Reason, Removal
 from wordofmouth.ingest.exports.roles import ENTITY_ROLES
@@ -19,7 +16,6 @@ from wordofmouth.ingest.report import Report
 from wordofmouth.store import catalogue, inventory, writing
 from wordofmouth.store.database import Database, SqliteDatabase, connect
 from wordofmouth.store.documents import Document, Key
-from wordofmouth.store.features import Features, SnippetEncoder, encode_documents, model_key
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.schema import is_blank, prepare
 
@@ -27,8 +23,6 @@ BATCH_ROWS = 256
 BATCH_CHARACTERS = 200_000
 _EDIT_SIMILARITY = 65
 _PASSED_OVER: dict[str, Reason] = {"unchanged": "already_stored", "removed": "removed"}
-
-Encode = Callable[[Sequence[Document]], list[Features]]
 
 
 @dataclass
@@ -44,17 +38,13 @@ class _Batch:
 class Importer:
     """`mirror` also deletes what the inputs lack, and `replace` trusts short ids to mean the same.
 
-    With a `ray_address`, each worker gets its encoder from `load_encoder`.
     `progress` is told of each number of rows done.
     """
 
     database: Database
-    encoder: SnippetEncoder
     dry_run: bool = False
     mirror: bool = False
     replace: bool = False
-    ray_address: str | None = None
-    load_encoder: Callable[[], SnippetEncoder] | None = None
     progress: Callable[[int], object] = lambda rows: None
 
     def run(self, inputs: list[Input], listed: Iterable[Entity] = ()) -> Report:
@@ -76,8 +66,6 @@ class Importer:
                 f"{report.describe(report.skipped) or 'it is empty'}. "
                 "Give English reviews, or name the right columns with `wom import --column`."
             )
-        if not self.dry_run:
-            self._encode_lacking(report)
         return report
 
     def _batches(self, source: Input, ledger: Ledger, report: Report) -> Iterator[_Batch]:
@@ -129,33 +117,19 @@ class Importer:
             )
 
     def _store(self, batches: Iterable[_Batch]) -> None:
-        for batch, features in self._encoded(batches):
+        for batch in batches:
             if batch.removals:
                 with self.database.transaction():
                     writing.bar(self.database, batch.removals)
-            entities, model = batch.entities.values(), model_key(self.encoder)
-            writing.put(self.database, entities, batch.documents, features, model)
+            writing.put(self.database, batch.entities.values(), batch.documents)
             self.progress(batch.rows)
-
-    def _encoded(self, batches: Iterable[_Batch]) -> Iterator[tuple[_Batch, list[Features]]]:
-        encoder, waiting = self.encoder, deque[_Batch]()
-
-        def queued() -> Iterator[list[Document]]:
-            for batch in batches:
-                waiting.append(batch)
-                yield batch.documents
-
-        load = self.load_encoder if self.ray_address and self.load_encoder else lambda: encoder
-        start = partial(_start, load, model_key(encoder))
-        for features in ordered_map(start, queued(), self.ray_address):
-            yield waiting.popleft(), features
 
     def _describe_entities(self, ledger: Ledger) -> None:
         """Bring stored entities up to the fullest description, whichever row or file had it."""
         for page in ledger.descriptions():
             stored = catalogue.find_entities(self.database, (entity.id for entity in page))
             known = [entity for entity in page if entity.id in stored]
-            writing.put(self.database, known, [], [], model_key(self.encoder))
+            writing.put(self.database, known, [])
 
     def _discard_unseen(self, ledger: Ledger) -> None:
         for page in inventory.documents(self.database):
@@ -164,16 +138,6 @@ class Importer:
         if unseen := [(n, entity) for n, entity in entities if not ledger.has_seen((entity.id,))]:
             with writing.changing(self.database):
                 catalogue.drop_entities(self.database, unseen)
-
-    def _encode_lacking(self, report: Report) -> None:
-        """Give this model's features to what was imported with another."""
-        model = model_key(self.encoder)
-        pages = inventory.documents(self.database, lacking=model)
-        if first := next(pages, None):
-            batches = (_Batch(documents=page) for page in chain([first], pages))
-            for batch, features in self._encoded(batches):
-                writing.put_features(self.database, batch.documents, features, model)
-                report.encoded_again += len(batch.documents)
 
 
 def open_target(location: str | Path, create: bool, dry_run: bool = False) -> Database:
@@ -229,10 +193,3 @@ def _add(
         report.unnamed_entities += entity.name == entity.id and not given.name
     batch.entities[entity.id] = entity
     return None
-
-
-def _start(load_encoder: Callable[[], SnippetEncoder], model: str) -> Encode:
-    encoder = load_encoder()
-    if model_key(encoder) != model:
-        raise WomError("The model here is not the one being imported with. Copy it to every node.")
-    return partial(encode_documents, encoder)

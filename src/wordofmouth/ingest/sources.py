@@ -22,7 +22,7 @@ Source = str | Path | Sequence[str | Path]
 _log = logging.getLogger("wordofmouth")
 
 
-def open_source(source: Source, encoder: SnippetEncoder) -> Store:
+def open_source(source: Source, encoder: SnippetEncoder | None = None) -> Store:
     given = [source] if isinstance(source, str | os.PathLike) else list(source)
     if not given:
         raise WomError("No source was given. Name a store, a knowledge.json or a review export.")
@@ -75,7 +75,7 @@ def _is_database(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def _open_cached(paths: list[Path], stamp: str, encoder: SnippetEncoder) -> Store:
+def _open_cached(paths: list[Path], stamp: str, encoder: SnippetEncoder | None) -> Store:
     folder = cache_folder()
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -103,7 +103,7 @@ def _open_cached(paths: list[Path], stamp: str, encoder: SnippetEncoder) -> Stor
 
 
 def _is_current(store: Store, stamp: str) -> bool:
-    return all(read_state(store.database, key) == stamp for key in ("files", store.model))
+    return read_state(store.database, "files") == stamp
 
 
 def _mirror(paths: list[Path], store: Store, stamp: str) -> None:
@@ -114,10 +114,9 @@ def _mirror(paths: list[Path], store: Store, stamp: str) -> None:
     inputs = read_inputs(paths, ReadOptions())
     expire(store.database)
     with progress_bar(sum(one.rows for one in inputs), "Importing") as progress:
-        report = Importer(store.database, store.encoder, mirror=True, progress=progress).run(inputs)
+        report = Importer(store.database, mirror=True, progress=progress).run(inputs)
     if notice := report.notice():
         _log.warning("%s", notice)
     with store.database.transaction():
         write_state(store.database, "notice", report.notice(lost_opinions_only=True))
-        write_state(store.database, store.model, stamp)
         write_state(store.database, "files", stamp)

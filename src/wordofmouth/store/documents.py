@@ -86,6 +86,11 @@ def faq_document(entity_id: str, doc_id: str, question: str, answer: str) -> Doc
     return Document(entity_id, "faq", doc_id, text, (Part(len(question) + 1, len(text)),))
 
 
+def usual_scale(highest: float) -> float:
+    """The smallest usual scale that holds these ratings, for those that come without one."""
+    return next((scale for scale in (5.0, 10.0, 100.0) if highest <= scale), highest)
+
+
 def slug(name: str) -> str:
     """The id of an entity that an export gives only a name."""
     return short_id("-".join(name.casefold().replace("’", "'").split()))

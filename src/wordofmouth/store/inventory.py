@@ -5,7 +5,7 @@ from typing import Any
 
 from wordofmouth.store.database import Database
 from wordofmouth.store.documents import DOCUMENT_COLUMNS, Document, Key
-from wordofmouth.store.schema import FORMAT_VERSION
+from wordofmouth.store.schema import FORMAT_VERSION, read_state
 
 _PAGE = 256
 _SELECT = f"SELECT number, {DOCUMENT_COLUMNS} FROM wom_documents"
@@ -26,6 +26,10 @@ def documents(database: Database, lacking: str | None = None) -> Iterator[list[D
         last = rows[-1][0]
 
 
+def count_lacking(database: Database, model: str) -> int:
+    return database.run(f"SELECT COUNT(*) FROM wom_documents WHERE TRUE {_LACKING}", model)[0][0]
+
+
 def summary(database: Database) -> dict[str, Any]:
     """`models` says for how many reviews and FAQs each model has features."""
     counts = database.mapping("SELECT kind, COUNT(*) FROM wom_documents GROUP BY kind")
@@ -41,5 +45,6 @@ def summary(database: Database) -> dict[str, Any]:
         "first_date": first,
         "last_date": last,
         "kinds": {kind: count for kind, count in kinds.items() if kind},
+        "model": read_state(database, "model"),
         "models": database.mapping("SELECT model, COUNT(*) FROM wom_features GROUP BY model"),
     }

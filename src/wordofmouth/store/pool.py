@@ -1,8 +1,9 @@
 """What the stages see of the store: entities, and each one's snippets with their features."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,13 +23,46 @@ class Entity:
     address: str = ""
 
 
+class Coverage(NamedTuple):
+    """An entity's newest review date, and which fields any of its reviews has, unfiltered.
+
+    The fields are "date", "rating", "traveller_type" and "language".
+    """
+
+    newest: datetime.date | None
+    fields: frozenset[str]
+
+
+class Details(NamedTuple):
+    """A review's ISO date, its rating out of `scale`, and its language.
+
+    `uid` is set only where another review of the entity has the same `doc_id`.
+    """
+
+    date: str | None = None
+    rating: float | None = None
+    scale: float | None = None
+    language: str | None = None
+    uid: str | None = None
+
+    @property
+    def verdict(self) -> Side | None:
+        """Set where the rating is at an end of its scale."""
+        if self.rating is None or not self.scale:
+            return None
+        share = self.rating / self.scale
+        return "liked" if share >= 0.9 else "disliked" if share <= 0.4 else None
+
+
+NO_DETAILS = Details()
+
+
 @dataclass(frozen=True, slots=True)
 class Snippet:
     """A review sentence, or an FAQ as "question answer".
 
     `span` places a sentence in its review's stored text, and an FAQ's answer in `text`.
-    `side` is set where the export had the sentence in a liked or a disliked column, and `verdict`
-    where its review's rating is at an end of the scale.
+    `side` is set where the export had the sentence in a liked or a disliked column.
     """
 
     kind: Literal["review", "faq"]
@@ -37,7 +71,16 @@ class Snippet:
     span: tuple[int, int]
     sentence: int | None = None
     side: Side | None = None
-    verdict: Side | None = None
+    details: Details = NO_DETAILS
+
+    @property
+    def verdict(self) -> Side | None:
+        return self.details.verdict
+
+    @property
+    def document(self) -> str:
+        """What to count reviews by: two exports may give one `doc_id` to different reviews."""
+        return self.details.uid or self.doc_id
 
 
 @dataclass(frozen=True, slots=True, weakref_slot=True, eq=False)
@@ -46,6 +89,7 @@ class Pool:
 
     `features` holds the encoder's row for each snippet, `follows` is true where the row above is
     the previous sentence of the same review and side, and `reviews` counts the reviews.
+    `details` has an item for each review, in order.
     """
 
     entity: Entity
@@ -54,3 +98,4 @@ class Pool:
     features: NDArray[np.float32]
     is_faq: NDArray[np.bool_]
     follows: NDArray[np.bool_]
+    details: Sequence[Details] = ()

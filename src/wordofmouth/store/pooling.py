@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from wordofmouth.store.documents import Kind
 from wordofmouth.store.features import LAYOUT_TYPE, NO_SENTENCE, SIDES, SnippetEncoder
-from wordofmouth.store.pool import Entity, Pool, Side, Snippet
+from wordofmouth.store.pool import Details, Entity, Pool, Snippet
 
 _POOL_OVERHEAD_BYTES = 2_000
 _SNIPPET_BYTES = 400
-_RATING_SCALES = (5, 10, 100)
 
 
 class Pooled(NamedTuple):
@@ -23,7 +22,7 @@ class Pooled(NamedTuple):
     kind: Kind
     doc_id: str
     text: str
-    verdict: Side | None
+    details: Details
     layout: bytes
     vectors: bytes
 
@@ -53,19 +52,11 @@ class _Snippets(Sequence[Snippet]):
         return snippet
 
     def _make(self, row: int) -> Snippet:
-        kind, doc_id, text, verdict = self._documents[self._owners[row]]
+        kind, doc_id, text, details = self._documents[self._owners[row]]
         start, end, sentence, side = self._layout[row].tolist()
         if kind == "faq":
             return Snippet(kind, doc_id, text, (start, end))
-        return Snippet(kind, doc_id, text[start:end], (start, end), sentence, SIDES[side], verdict)
-
-
-def verdict_of(rating: float | None, highest: float) -> Side | None:
-    """The scale is taken to be the smallest usual one that holds the entity's `highest` rating."""
-    if rating is None:
-        return None
-    share = rating / next((scale for scale in _RATING_SCALES if highest <= scale), highest)
-    return "liked" if share >= 0.9 else "disliked" if share <= 0.4 else None
+        return Snippet(kind, doc_id, text[start:end], (start, end), sentence, SIDES[side], details)
 
 
 def build_pool(entity: Entity, documents: Sequence[Pooled], encoder: SnippetEncoder) -> Pool:
@@ -81,6 +72,7 @@ def build_pool(entity: Entity, documents: Sequence[Pooled], encoder: SnippetEnco
         features=encoder.unpack([document.vectors for document in documents]),
         is_faq=layout[:, 2] == NO_SENTENCE,
         follows=follows,
+        details=[document.details for document in documents if document.kind == "review"],
     )
 
 

@@ -1,28 +1,32 @@
 """Reviews and FAQs with their features, in SQLite or PostgreSQL."""
 
+import datetime
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
 from wordofmouth.errors import UnknownEntityError, WomError
 from wordofmouth.store import inventory, writing
 from wordofmouth.store.catalogue import SELECT_ENTITIES, entity_from_row
-from wordofmouth.store.database import Row, StoreError, connect, each, storable
-from wordofmouth.store.documents import DOCUMENT_COLUMNS, Document, Kind
-from wordofmouth.store.features import SnippetEncoder, encode_documents, model_key
+from wordofmouth.store.database import Row, connect, each, storable
+from wordofmouth.store.documents import DOCUMENT_COLUMNS, Document, Kind, usual_scale
+from wordofmouth.store.encoding import encode_now
+from wordofmouth.store.features import SnippetEncoder, model_key
 from wordofmouth.store.filters import NO_FILTERS, Filters
-from wordofmouth.store.pool import Entity, Pool
-from wordofmouth.store.pooling import PoolCache, Pooled, build_pool, verdict_of
+from wordofmouth.store.pool import Coverage, Details, Entity, Pool
+from wordofmouth.store.pooling import PoolCache, Pooled, build_pool
 from wordofmouth.store.schema import is_cache, prepare, read_state
 
 CACHE_BYTES = 256 * 2**20
+_COVERAGES_KEPT = 4_096
 _MAX_ROWS = 2**62
 
 _POOL = (
     f"SELECT number, {DOCUMENT_COLUMNS}, layout, vectors FROM wom_documents"
     " LEFT JOIN wom_features ON document = number AND model = ? WHERE entity_id = ?"
+    " ORDER BY number"
 )
 _BY_NAME_KEY = (
     "SELECT wanted.value, e.number, e.id, e.name, e.kind, e.aliases"
@@ -34,19 +38,19 @@ _BY_NAME_KEY = (
 class Store:
     """Safe to share between threads. Call `refresh` to see what other processes have changed.
 
-    `generation` changes whenever the content does.
+    `generation` changes whenever the content does. Only pools need an encoder, which can be given
+    after opening: an entity is encoded when its pool is first asked for.
     """
 
     def __init__(
         self,
         location: str | Path,
-        encoder: SnippetEncoder,
+        encoder: SnippetEncoder | None = None,
         *,
         create: bool = False,
         cache_bytes: int = CACHE_BYTES,
     ) -> None:
-        self.encoder = encoder
-        self.model = model_key(encoder)
+        self._encoder = encoder
         self.generation = -1
         self._cache_bytes = cache_bytes
         self._refreshing = threading.Lock()
@@ -68,6 +72,25 @@ class Store:
     def close(self) -> None:
         self.database.close()
 
+    @property
+    def chosen_model(self) -> str | None:
+        """The bundle's name or folder that `wom import --model` recorded."""
+        return read_state(self.database, "model")
+
+    @property
+    def encoder(self) -> SnippetEncoder:
+        assert self._encoder, "give the store an encoder first"
+        return self._encoder
+
+    @encoder.setter
+    def encoder(self, encoder: SnippetEncoder) -> None:
+        self._encoder, self._pools = encoder, PoolCache(self._cache_bytes)
+
+    @property
+    def model(self) -> str:
+        """What the encoder's features are stored under."""
+        return model_key(self.encoder)
+
     def refresh(self) -> None:
         with self._refreshing:
             generation = int(read_state(self.database, "generation") or 0)
@@ -76,6 +99,7 @@ class Store:
                 self._entity_count = sum(kinds.values())
                 self._kinds = frozenset(kinds) - {""}
                 self._pools = PoolCache(self._cache_bytes)
+                self._coverage = lru_cache(_COVERAGES_KEPT)(self._read_coverage)
                 self.generation = generation
 
     def entity_count(self) -> int:
@@ -105,6 +129,9 @@ class Store:
         query = "SELECT COUNT(*) FROM wom_documents WHERE entity_id = ? AND kind = 'review'"
         return self.database.run(query, storable(entity_id))[0][0]
 
+    def coverage(self, entity_id: str) -> Coverage:
+        return self._coverage(entity_id)
+
     def review(self, entity_id: str, doc_id: str, kind: Kind = "review") -> Document | None:
         return inventory.document(self.database, (storable(entity_id), kind, storable(doc_id)))
 
@@ -128,8 +155,7 @@ class Store:
                 "Run `wom import FILE --into STORE` and use that store."
             )
         entity, document = single_review(fields)
-        features = encode_documents(self.encoder, [document])
-        [standing] = writing.put(self.database, [entity], [document], features, self.model)
+        [standing] = writing.put(self.database, [entity], [document])
         self.refresh()
         if standing == "removed":
             raise WomError(
@@ -150,6 +176,16 @@ class Store:
         self.refresh()
         return removed is not None
 
+    def _read_coverage(self, entity_id: str) -> Coverage:
+        [(newest, ratings, travellers)] = self.database.run(
+            "SELECT MAX(date), COUNT(rating), COUNT(traveller_type) FROM wom_documents"
+            " WHERE entity_id = ?",
+            storable(entity_id),
+        )
+        present = {"date": newest, "rating": ratings, "traveller_type": travellers}
+        fields = frozenset(field for field, found in present.items() if found)
+        return Coverage(newest and datetime.date.fromisoformat(newest), fields)
+
     def _load_pool(self, entity_id: str, filters: Filters) -> Pool:
         entity = self.entity(entity_id)
         if entity is None:
@@ -161,15 +197,14 @@ class Store:
         if lacking := [row for row in rows if row[-1] is None]:
             rows = [row for row in rows if row[-1] is not None] + self._encoded(lacking)
         rows.sort(key=lambda row: (row[2] == "faq", row[0]))
+        scale = usual_scale(highest)
         pooled = [
-            Pooled(row[2], row[3], row[4], verdict_of(row[7], highest), *row[-2:]) for row in rows
+            Pooled(row[2], row[3], row[4], Details(row[6], row[7], scale), *row[-2:])
+            for row in rows
         ]
         return build_pool(entity, pooled, self.encoder)
 
     def _encoded(self, rows: list[Row]) -> list[Row]:
-        """Give this model's features to rows that were imported with another."""
         documents = [Document.from_row(row[1:-2]) for row in rows]
-        features = encode_documents(self.encoder, documents)
-        with suppress(StoreError):  # A store that cannot be written to still answers.
-            writing.put_features(self.database, documents, features, self.model)
+        features = encode_now(self.database, self.encoder, documents, "Reading the reviews")
         return [(*row[:-2], *own) for row, own in zip(rows, features, strict=True)]

@@ -60,11 +60,7 @@ def _standing(document: Document, stored_digest: str | None, removed: bool) -> S
 
 
 def put(
-    database: Database,
-    entities: Iterable[Entity],
-    documents: Sequence[Document],
-    features: Sequence[Features],
-    model: str,
+    database: Database, entities: Iterable[Entity], documents: Sequence[Document]
 ) -> list[Standing]:
     """Store entities and documents, bar the removed ones. Says how each document stood before."""
     with database.transaction():
@@ -78,8 +74,8 @@ def put(
         entities_changed = catalogue.put_entities(database, kept)
         stood = standings(database, documents)
         [(last,)] = database.run("SELECT COALESCE(MAX(number), 0) FROM wom_documents")
-        document_rows, feature_rows = [], []
-        for document, own_features, standing in zip(documents, features, stood, strict=True):
+        document_rows = []
+        for document, standing in zip(documents, stood, strict=True):
             if standing == "new":
                 number = last = last + 1
             elif standing == "changed":
@@ -87,11 +83,9 @@ def put(
             else:
                 continue
             document_rows.append((number, document.digest, *document.to_row()))
-            feature_rows.append((number, model, *own_features))
         database.run_many(
             "INSERT INTO wom_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", document_rows
         )
-        database.run_many("INSERT INTO wom_features VALUES (?, ?, ?, ?)", feature_rows)
         if entities_changed or document_rows:
             database.run(_NEXT_GENERATION)
     return stood

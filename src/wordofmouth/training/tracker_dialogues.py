@@ -14,7 +14,6 @@ from wordofmouth.stages.understand.tracking.mentions import MentionFinder
 from wordofmouth.stages.wording.counted import clarify_text, counted_text
 from wordofmouth.store import writing
 from wordofmouth.store.documents import Document, Part
-from wordofmouth.store.features import encode_documents
 from wordofmouth.store.filters import NO_FILTERS
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
@@ -52,9 +51,7 @@ def written_cases(folder: Path, part: str, encoder: Encoder) -> Iterator[Case]:
             TemporaryDirectory() as scratch,
             Store(Path(scratch) / "db", encoder, create=True) as store,
         ):
-            fill_store(
-                store, (folder / "catalogues" / path.name).read_text(encoding="utf-8"), encoder
-            )
+            fill_store(store, (folder / "catalogues" / path.name).read_text(encoding="utf-8"))
             finder = MentionFinder(store)
             for number, block in enumerate(path.read_text(encoding="utf-8").split("\n\n")):
                 lines = [line for line in block.splitlines() if not line.startswith("#")]
@@ -68,7 +65,7 @@ def written_cases(folder: Path, part: str, encoder: Encoder) -> Iterator[Case]:
                 yield from {case.inquiry.turns: case for case in cases}.values()
 
 
-def fill_store(store: Store, catalogue: str, encoder: Encoder) -> None:
+def fill_store(store: Store, catalogue: str) -> None:
     """Lines are "id | name | kind | alias; alias", or "> kind | review | review"."""
     rows = [[cell.strip() for cell in line.split("|")] for line in catalogue.strip().splitlines()]
     reviews = {row[0][1:].strip(): row[1:] for row in rows if row[0].startswith(">")}
@@ -82,9 +79,7 @@ def fill_store(store: Store, catalogue: str, encoder: Encoder) -> None:
             documents.append(
                 Document(entity_id, "review", str(number), text, (Part(0, len(text)),))
             )
-    writing.put(
-        store.database, entities, documents, encode_documents(encoder, documents), store.model
-    )
+    writing.put(store.database, entities, documents)
     store.refresh()
 
 

@@ -6,7 +6,7 @@ export async function showSource(item, entityName) {
   const isFaq = item.kind === "faq";
   const source = isFaq
     ? item
-    : await get("v1/reviews", { entity_id: item.entity, review_id: item.doc_id });
+    : await get("v1/reviews", { entity_id: item.entity, review_id: item.uid ?? item.doc_id });
   const letters = [...source.text]; // Spans count code points; strings here count UTF-16 units.
   const [start, end] = item.span;
   const [before, marked, after] = [[0, start], [start, end], [end]].map((range) =>

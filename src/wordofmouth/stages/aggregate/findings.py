@@ -64,6 +64,7 @@ class Findings:
             snippet.span,
             self._polarities[index],
             self._serious[index],
+            snippet.details.uid,
         )
 
     def _leads(self, merit: Floats, faqs_first: bool) -> list[int]:
@@ -71,7 +72,7 @@ class Findings:
         best: dict[tuple[bool, Polarity | None], int] = {}
         for index in np.argsort(-merit, kind="stable").tolist():
             best.setdefault((self._serious[index], self._polarities[index]), index)
-        taken = set(zip(self._polarities, (s.doc_id for s in self._snippets), strict=True))
+        taken = set(zip(self._polarities, (s.document for s in self._snippets), strict=True))
         reviews = Counter(side for side, _ in taken)
         sides = ["positive", "negative"][:: -1 if reviews["negative"] > reviews["positive"] else 1]
         order = [None, *sides, "neutral"] if faqs_first else [*sides, "neutral", None]

@@ -53,7 +53,7 @@ def tally(pools: Sequence[Pool], evidence: Iterable[Evidence]) -> tuple[Tally, .
     """A review with sentences on both sides is mixed; one with only plain mentions is neutral."""
     reviews: dict[tuple[str, str | None], set[str]] = defaultdict(set)
     for item in evidence:
-        reviews[item.entity, item.polarity].add(item.doc_id)
+        reviews[item.entity, item.polarity].add(item.document)
     tallies = []
     for pool in pools:
         liked, disliked, plain = (reviews[pool.entity.id, side] for side in POLARITIES)
@@ -73,4 +73,4 @@ def tally(pools: Sequence[Pool], evidence: Iterable[Evidence]) -> tuple[Tally, .
 
 
 def _identity(item: Evidence) -> tuple[object, ...]:
-    return item.entity, item.kind, item.doc_id, item.sentence, item.polarity
+    return item.entity, item.kind, item.document, item.sentence, item.polarity

@@ -83,7 +83,7 @@ def _common_phrases(pool: Pool) -> list[str]:
             found = [match[match.lastindex or 0] for match in _JUDGED.finditer(text)]
             judged.update(found)
             for phrase in (*found, *re.findall(_WORD, text)):
-                reviews[phrase].add(snippet.doc_id)
+                reviews[phrase].add(snippet.document)
     phrases = [
         phrase
         for phrase in judged

@@ -21,7 +21,7 @@ def in_scope(pool: Pool, dish: Sequence[str]) -> NDArray[np.bool_]:
     words = [_folded(word) for word in dish]
     documents: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, snippet in enumerate(pool.snippets):
-        documents[snippet.kind, snippet.doc_id].append(row)
+        documents[snippet.kind, snippet.document].append(row)
     scope = np.zeros(len(pool.snippets), bool)
     for rows in documents.values():
         text = _folded(" ".join(pool.snippets[row].text for row in rows))

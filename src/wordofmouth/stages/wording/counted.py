@@ -93,7 +93,7 @@ def serious_report(evidence: Sequence[Evidence], question: str) -> str:
     serious = [item for item in evidence if item.serious]
     if not serious:
         return ""
-    reports = len({(item.entity, item.doc_id) for item in serious})
+    reports = len({(item.entity, item.document) for item in serious})
     who = "One reports" if reports == 1 else f"{reports:,} report"
     return f"{who} something serious: {quote(serious[0], question)}."
 
@@ -125,7 +125,7 @@ def _counts(tally: Tally) -> str:
 def _quotes(tally: Tally, evidence: Sequence[Evidence], question: str) -> list[str]:
     """A serious report is always quoted. It stands for its side unless most complaints are mild."""
     serious = serious_report(evidence, question)
-    grave = {item.doc_id for item in evidence if item.serious}
+    grave = {item.document for item in evidence if item.serious}
     alone = serious and 2 * len(grave) >= tally.negative + tally.mixed
     sides = ["positive"] if alone else ["positive", "negative"]
     firsts = {item.polarity: item for item in reversed(evidence) if not item.serious}
@@ -137,7 +137,7 @@ def _quotes(tally: Tally, evidence: Sequence[Evidence], question: str) -> list[s
         first, *rest = chosen or [firsts["neutral"]]
         text = f"{'It' if tally.mentions == 1 else 'One'} says {quote(first, question)}"
         for other in rest:
-            who = "also" if other.doc_id == first.doc_id else "another says"
+            who = "also" if other.document == first.document else "another says"
             text += f", but {who} {quote(other, question)}"
         sentences.append(f"{text}.")
     return [*sentences, serious]

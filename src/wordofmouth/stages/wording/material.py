@@ -131,8 +131,8 @@ def in_proportion(evidence: Sequence[Evidence], limit: int) -> Iterator[tuple[Po
         waiting = [side for side in groups if seats[side] < len(groups[side])]
         seats[max(waiting, key=lambda side: len(groups[side]) / (seats[side] + 0.5))] += 1
     for side in sorted(groups, key=lambda side: -len(groups[side])):
-        firsts = {item.doc_id: item for item in reversed(groups[side])}
-        ranked = sorted(groups[side], key=lambda item: firsts[item.doc_id] is not item)
+        firsts = {item.document: item for item in reversed(groups[side])}
+        ranked = sorted(groups[side], key=lambda item: firsts[item.document] is not item)
         yield from ((side, item) for item in ranked[: seats[side]])
 
 
