@@ -1,10 +1,14 @@
 """What a caller gets back: a status, a text, counts and evidence."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Status = Literal["answered", "no_evidence", "clarify", "not_needed"]
 Polarity = Literal["positive", "negative", "neutral"]
+Stance = Literal["yes", "no"]
+Verdict = Literal["yes", "no", "mixed"]
+Kind = Literal["topic", "themes", "ranking", "trend", "help"]
 Style = Literal["counted", "fluent", "llm"]
 
 # opinion: needs reviews. fact: an FAQ's kind of question. database: a field that a booking
@@ -15,7 +19,10 @@ SEEKING: tuple[Intent, ...] = ("opinion", "fact")
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    """One entity's reviews, counted by what they say. The four polarities add up to `mentions`."""
+    """One entity's reviews, counted by what they say. The four polarities add up to `mentions`.
+
+    `yes`, `no` and `verdict` are for a yes/no question, as it was worded.
+    """
 
     id: str
     name: str
@@ -25,6 +32,9 @@ class Tally:
     negative: int = 0
     mixed: int = 0
     neutral: int = 0
+    yes: int | None = None
+    no: int | None = None
+    verdict: Verdict | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +55,7 @@ class Evidence:
     span: tuple[int, int] | None = None
     polarity: Polarity | None = None
     serious: bool = False
+    stance: Stance | None = None
     uid: str | None = None
 
     @property
@@ -54,12 +65,22 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
+class Value:
+    """A figure as a review or an FAQ gives it."""
+
+    entity: str
+    text: str
+    citation: int
+
+
+@dataclass(frozen=True, slots=True)
 class Topic:
     """One of the things that a question asks about, with its own counts and evidence."""
 
     question: str
     entities: tuple[Tally, ...]
     evidence: tuple[Evidence, ...]
+    values: tuple[Value, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +91,11 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """The reply to one turn. `fallback` says why `style` is not the one asked for."""
+    """The reply to one turn. `fallback` says why `style` is not the one asked for.
+
+    `filters` are those applied, as a request would give them. `suggestions` are questions that the
+    reviews can answer, where this one was not.
+    """
 
     status: Status
     text: str
@@ -81,6 +106,11 @@ class Answer:
     candidates: tuple[Candidate, ...] = ()
     style: Style = "counted"
     fallback: str | None = None
+    kind: Kind = "topic"
+    question: str | None = None
+    filters: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    values: tuple[Value, ...] = ()
+    suggestions: tuple[str, ...] = ()
 
     @property
     def knowledge_seeking(self) -> bool:
@@ -90,12 +120,12 @@ class Answer:
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values. Fields that do not apply are left out."""
         plain = plain_json(self)
-        return {k: v for k, v in plain.items() if v != [] or k in ("entities", "evidence")}
+        return {k: v for k, v in plain.items() if v not in ([], {}) or k in ("entities", "evidence")}
 
 
 def plain_json(value: Any) -> Any:
     """Records as objects without their None fields, and tuples as lists."""
-    if isinstance(value, str | int | float):
+    if isinstance(value, str | int | float | dict):
         return value
     if isinstance(value, tuple):
         return [plain_json(item) for item in value]
