@@ -120,7 +120,9 @@ class Answer:
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values. Fields that do not apply are left out."""
         plain = plain_json(self)
-        return {k: v for k, v in plain.items() if v not in ([], {}) or k in ("entities", "evidence")}
+        return {
+            k: v for k, v in plain.items() if v not in ([], {}) or k in ("entities", "evidence")
+        }
 
 
 def plain_json(value: Any) -> Any:

@@ -1,7 +1,6 @@
 """A quick stand-in encoder, and stores on SQLite and on a real PostgreSQL."""
 
 import itertools
-import json
 import os
 import shutil
 import subprocess
@@ -109,60 +108,6 @@ def store(location, encoder, example, wom, own_cache):
 
 
 @pytest.fixture
-def write(tmp_path):
-    def write(content, name="reviews.csv"):
-        if not isinstance(content, str | bytes):
-            content = json.dumps(content)
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
-
-
-@pytest.fixture
-def exported(wom):
-    def exported(location):
-        result = wom("export", location)
-        assert result.exit_code == 0, result.output
-        return [json.loads(line) for line in result.stdout.splitlines()]
-
-    return exported
-
-
-@pytest.fixture
-def report(wom, encoder):
-    """Import, and return the report."""
-
-    def report(location, *arguments):
-        result = wom("import", *arguments, "--into", location, "--json")
-        assert result.exit_code == 0, result.output
-        found = json.loads(result.stdout)
-        assert found["rows"] == found["imported"] + sum(found["skipped"].values())
-        return found
-
+def report(report, encoder):
+    """With the stand-in encoder."""
     return report
-
-
-@pytest.fixture
-def read(report, exported, tmp_path):
-    """Import into a new store, and return what it then holds."""
-
-    def read(*arguments):
-        location = tmp_path / f"{next(_numbers)}.db"
-        report(location, *arguments)
-        return exported(location)
-
-    return read
-
-
-@pytest.fixture
-def refusal(wom, encoder, tmp_path):
-    """Import, and return the one line of its error."""
-
-    def refusal(*arguments, into=tmp_path / "refused.db"):
-        result = wom("import", *arguments, "--into", into)
-        assert result.exit_code == 1, result.output
-        assert result.output.count("\n") == 1
-        return result.output
-
-    return refusal

@@ -25,7 +25,7 @@ from pathlib import Path
 import psycopg
 
 # Load what is slow to load once, before any fork.
-language.is_english("hola")
+language.language_of("hola", among_english=False)
 inputs.read_inputs([Path(sys.argv[2])], inputs.ReadOptions())
 encoder = runpy.run_path(sys.argv[1])["HashEncoder"]()
 commands.load_encoder = lambda model: encoder

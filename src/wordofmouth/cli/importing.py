@@ -33,7 +33,9 @@ _unused_model_option = click.option("--model", hidden=True, expose_value=False)
     metavar="ROLE=COLUMN",
     help="Set a column's role, such as text=Comments. ROLE= leaves the role out.",
 )
-@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2024.")
+@click.option(
+    "--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read 01/02/2024."
+)
 @click.option("--separator", metavar="CHAR", help="The character between cells, or 'tab'.")
 @click.option("--encoding", help="The files' encoding, such as cp1252.")
 @click.option(

@@ -15,7 +15,7 @@ from wordofmouth.store.schema import FORMAT_VERSION, is_blank, read_state, write
 from wordofmouth.store.store import Store
 
 # Raise this when the readers would make something else of the same file.
-READER_VERSION = 1
+READER_VERSION = 2
 
 Source = str | Path | Sequence[str | Path]
 

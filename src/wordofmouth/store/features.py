@@ -7,7 +7,7 @@ import numpy as np
 
 from wordofmouth.store.documents import Document, Side
 
-SPLITTER_VERSION = 1
+SPLITTER_VERSION = 2
 
 # A layout has a row of four integers for each snippet: start, end, sentence and side.
 LAYOUT_TYPE = np.dtype("<i4")

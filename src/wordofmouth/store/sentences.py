@@ -9,38 +9,20 @@ from itertools import pairwise
 
 import sentencex
 
+from wordofmouth.ingest import vocabulary
+
 MAX_WORDS = 60
 MAX_UNPUNCTUATED_WORDS = 30
 
 Span = tuple[int, int]
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-# No sentence ends on one of these.
-_CONTINUES = _words(
-    """a about across after an and are around as at be because been before behind being between
-    but by check called for from had has have her his i if in including into is its like my named
-    near no of on opposite or our s since so some than that the their to towards until very
-    via was we were when where which while who with your"""
+_CONTINUES, _OPENS = vocabulary.words("sentences.continues"), vocabulary.words("sentences.opens")
+_LEADING, _TRAILING = vocabulary.words("sentences.leading"), vocabulary.words("sentences.trailing")
+_ENDINGS = frozenset({"com", "net", "org", "edu", "gov", "html", "info", "pdf", "jpg", "png"})
+_SHORT_FORM = re.compile(
+    r"(?<![\w.'’])((?:[a-z]\.)?[a-z]{1,6})\.\)? ?$|(?<=\d)([ap]\.m)\. ?$", re.I
 )
-# Capitalised in the middle of a line, these start a sentence rather than a name.
-_OPENS = _words(
-    """A After All Also Although Always An And As At Bad Bathroom Beautiful Because Bed Beds
-    Breakfast But Can Clean Close Comfortable Comfy Could Definitely Did Despite Didn Do Don
-    Easy Even Every Everything Excellent Extremely Fantastic Food For Free Friendly Good
-    Great Had He Helpful Her Highly His However If In It Its Just Location Lots Love Loved
-    Lovely My Needs Nice No Not Nothing On One Only Other Our Overall Perfect Plus Poor
-    Price Quiet Really Room Rooms Service She Shower Small So Some Staff Thank Thanks That
-    The Then There These They This To Too Unfortunately Upon Very Was We Well What When
-    While Will With Wonderful Would You"""
-)
-_ABBREVIATIONS = _words(
-    "approx appt apt ave blvd dept esp est etc excl hrs inc incl lbs ltd max min mins mrs sqft www"
-)
-_ENDINGS = _words("com net org edu gov html info pdf jpg png")
+_ELLIPSIS = re.compile(r"(\w*)(?: ?\.){2,9} ?$|(\w*) ?… ?$")
 _MISSED_STOP = re.compile(
     r"\b([^\W\d_]{3,30})\)?(?:\. ?|[!?]{1,9} ?| \. ?)(?=([^\W\d_]{2,}|I\b|i ))"
 )
@@ -48,7 +30,7 @@ _WORD = re.compile(r"\S+")
 _PUNCTUATION = re.compile(r"[.,;!?] ")
 _EDGE = re.compile(r"(?:[\s•·]|[-*] )*")
 _CLAUSE_STRENGTH = {"but": 3, "however": 3, "although": 3, "also": 2, "so": 1.5, "and": 1}
-_SUBJECTS = _words("i we the it there they")
+_SUBJECTS = frozenset({"i", "we", "the", "it", "there", "they"})
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -66,12 +48,10 @@ def sentence_spans(text: str) -> list[Span]:
 
 def _line_spans(line: str) -> Iterator[Span]:
     starts = {found["start_index"] for found in sentencex.get_sentence_boundaries("en", line)}
-    for stop in _MISSED_STOP.finditer(line):
-        if stop[1].lower() in _ABBREVIATIONS:
-            if stop[2].islower():
-                starts.discard(stop.end())
-        elif stop[2].lower() not in _ENDINGS:
-            starts.add(stop.end())
+    starts |= {
+        stop.end() for stop in _MISSED_STOP.finditer(line) if stop[2].lower() not in _ENDINGS
+    }
+    starts = {start for start in starts if not _runs_on(line, start)}
     for start, end in _between(starts, 0, len(line)):
         words = list(_WORD.finditer(line, start, end))
         bare = not _PUNCTUATION.search(line[start:end] + " ")
@@ -80,6 +60,29 @@ def _line_spans(line: str) -> Iterator[Span]:
         for first, last in _between(list(cuts), 0, len(words)):
             cuts += _clause_cuts(words, first, last, limit)
         yield from _between((words[cut].start() for cut in cuts), start, end)
+
+
+def _runs_on(line: str, place: int) -> bool:
+    """Whether the stop before `place` belongs to an abbreviation, or to a pause in a sentence."""
+    first, second, *_ = *line[place : place + 60].split(), "", ""
+    if pause := _ELLIPSIS.search(line, max(0, place - 40), place):
+        is_last_word = not second or first.endswith((".", "!"))
+        return (
+            first[:1].islower()
+            or is_last_word
+            or (pause[1] or pause[2] or "").lower() in _CONTINUES
+        )
+    found = _SHORT_FORM.search(line, max(0, place - 12), place)
+    short = (found[1] or found[2]).lower() if found else ""
+    if short in _LEADING or (short == "no" and first[:1].isdigit()):
+        return True
+    if short in _TRAILING and not first[:1].isupper():
+        return True
+    return short in ("a.m", "p.m") and (
+        first.lower().strip(".,").partition("-")[0] in vocabulary.words("sentences.after_times")
+        or (len(first) > 1 and first.strip(".,").isupper())
+        or second.startswith("time")
+    )
 
 
 def _between(cuts: Iterable[int], start: int, end: int) -> Iterator[Span]:

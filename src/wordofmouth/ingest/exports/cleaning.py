@@ -2,9 +2,14 @@
 
 import html
 import re
+from itertools import pairwise
 
 import ftfy
 
+from wordofmouth.ingest.exports.language import language_of
+from wordofmouth.ingest.exports.privacy import masked
+from wordofmouth.ingest.exports.replies import without_reply
+from wordofmouth.ingest.vocabulary import any_of
 from wordofmouth.store.database import storable
 
 MAX_NAME_CHARACTERS = 500
@@ -15,67 +20,74 @@ _REPAIRS = ftfy.TextFixerConfig(
 _NEEDS_REPAIR = re.compile(r"[^\t\n -~]")
 _ENTITY = re.compile(r"&(amp;)?(#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]{2,10});")
 _ATTRIBUTES = r"(?:\s+[\w:-]+=[^<>]*)?\s*/?>"
+# Each is tried only on a text that has its first item.
 _REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"(?i)<(script|style)\b[^<>]*>[^<]*</\1>|<!--[^<>]*-->", ""),
-        (rf"(?i)</?(?:br|p|div|li|ul|ol|tr|h\d|hr|blockquote){_ATTRIBUTES}", "\n"),
+    (sign, re.compile(pattern), replacement)
+    for sign, pattern, replacement in (
+        ("<", r"(?i)<(script|style)\b[^<>]*>[^<]*</\1>|<!--[^<>]*-->", ""),
+        ("<", rf"(?i)</?(?:br|p|div|li|ul|ol|tr|h\d|hr|blockquote){_ATTRIBUTES}", "\n"),
         (
+            "<",
             r"(?i)</?(?:a|b|i|u|s|em|strong|span|font|img|sup|sub|small|mark|code|pre|td|th|table"
-            rf"|tbody|input|html|body){_ATTRIBUTES}|\[\[VIDEOID:\w+\]\]",
+            rf"|tbody|input|html|body){_ATTRIBUTES}",
             "",
         ),
-        (r"\[([^\[\]\n]{1,200})\]\(https?://[^\s()]{1,500}\)", r"\1"),
-        (r"(?<![\w*])(\*\*|__)(?=\w)([^*_\n]{1,300})\1(?![\w*])", r"\2"),
-        (r"\\r\\n|\\n(?=\\n|[A-Z ])|(?<=[.!?])\\n", "\n"),
-        (r"^'(?=[=+@-])", ""),
-        (r"[^\S\n]+", " "),
-        (r" ?\n\s*", "\n"),
+        ("[", r"\[\[(?:VIDEOID|ASIN):\w+ ?([^\[\]\n]{0,200})\]\]", r"\1"),
+        ("[", r"!?\[([^\[\]\n]{1,200})\]\(https?://[^\s()]{1,500}\)", r"\1"),
+        ("[", r"(?i)\[img\][^\[\]]{0,500}\[/img\]", ""),
+        ("[", r"(?i)\[/?(?:h\d|hr|o?list|\*|table|tr|quote)(?:[= ][^\[\]\n]{0,100})?\]", "\n"),
+        ("[", r"(?i)\[/?t[dh]\]", " "),
+        ("[/", r"(?i)\[/?(?:[biu]|strike|spoiler|noparse|code|url)(?:=[^\[\]\n]{0,500})?\]", ""),
+        ("", r"(\*\*|__)(?<![\w*]..)(?=\w)([^*_\n]{1,300})\1(?![\w*])", r"\2"),
+        ("# ", r"(?m)^#{1,4} (?=[^\W\d])", ""),
+        ("\\", r"\\r\\n|\\n(?=\\n|[A-Z ])|(?<=[.!?])\\n", "\n"),
+        ("'", r"^'(?=[=+@-])", ""),
+        ("", r"[^\S\n]{2,}|[^\S\n ]", " "),
+        ("\n", r" ?\n\s*", "\n"),
     )
 ]
-_PRIVATE = [
-    (
-        re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-zA-Z]{2,}"),
-        "[e-mail]",
-    ),
-    (
-        re.compile(
-            r"(?i)(?<!version )(?<!firmware )(?<![\w.])(?:[1-9]\d\d?(?:\.\d{1,3}){3}(?!\.?\d)"
-            r"|(?:[\da-f]{1,4}:){7}[\da-f]{1,4}|[\da-f]{4}(?::[\da-f]{1,4}){0,5}::[\da-f:]{1,30})"
-        ),
-        "[IP address]",
-    ),
-]
-_OWNERS_REPLY = re.compile(
-    r"(?:^|(?<=[.!?\n])|(?<=[.!?] ))"
-    r"(?:(?:response|reply) from (?:the )?(?:owner|host|management|manager|hotel|property|seller)"
-    r"|(?:owner|host|management|hotel|property|seller|company|business|developer)(?:['’]s)?"
-    r" (?:response|reply))(?: ?:|\n| ?(?:an?|\d+) \w+ ago)",
-    re.IGNORECASE,
+_BOILERPLATE = re.compile(
+    rf"^{any_of('boilerplate.lines')}$|{any_of('boilerplate.phrases')}", re.I | re.MULTILINE
 )
+_DELETED = re.compile(any_of("boilerplate.deleted"), re.IGNORECASE)
 _READ_MORE = re.compile(
     r"(?:(?<=[^\sA-Z])More|(?<=[.!?…][ \n])More|(?<=[A-Z]{2})More"
-    r"|(?:(?<=[.!?…])\s?|\n)(?i:(?:read|show|see) (?:more|less))|READ MORE)$"
+    rf"|(?:(?<=[.!?…])\s?|\n)(?i:{any_of('boilerplate.read_more')})|READ MORE)$"
 )
+# In the language of whoever fetched the page.
+_TRANSLATED = re.compile(
+    r"\((?:(?:Translated by|Übersetzt von|Traduit par|Traducido por|Traducción de|Tradotto da"
+    r"|Traduzione di|Traduzido pelo|Tradução do|Vertaald door|Przetłumaczone przez|Översatt av"
+    r"|Oversat af|Oversatt av|Переведено|Diterjemahkan oleh) Google"
+    r"|Google ?(?:による翻訳|번역 제공|tarafından çevrildi)|由 ?Google ?(?:提供)?翻[译譯])\)"
+)
+_ORIGINAL = re.compile(
+    r"\((?:Originale?|Origineel|Avis d'origine|Texto original|Oryginał|Orijinal|Оригинал|Asli"
+    r"|原文|원본|원문)\)"
+)
+_UNTICKED = "[☐□◻⬜🔲🔳]\ufe0f?|\\[ \\]"
+_TICKED = "[☑☒✅✔✓■◼⬛]\ufe0f?|\\[[xX✓✔]\\]"
+_BOX = re.compile(f"((?:- )?(?:{_UNTICKED}))|(?:- )?(?:{_TICKED})")
 
 
 def clean_line(cell: str) -> str:
     """A name or an id, on one line."""
-    return " ".join(_without_markup(cell[: 10 * MAX_NAME_CHARACTERS]).split())[:MAX_NAME_CHARACTERS]
+    return " ".join(without_markup(cell[: 10 * MAX_NAME_CHARACTERS]).split())[:MAX_NAME_CHARACTERS]
 
 
-def clean_text(cell: str) -> str:
-    text = _without_markup(cell)
-    # Google puts its translation before "(Original)", or after the original.
-    if "(Translated by Google)" in text:
-        text = text.partition("(Translated by Google)")[2].partition("(Original)")[0]
-    if reply := _OWNERS_REPLY.search(text):
-        text = text[: reply.start()]
-    for pattern, replacement in _PRIVATE:
-        text = pattern.sub(replacement, text)
-    text = text.strip()
+def clean_text(cell: str, reply: str = "") -> str:
+    """The reviewer's words alone. `reply` is the owner's, if the export also gives it apart."""
+    text = without_reply(without_markup(cell), reply and without_markup(reply))
+    if "Google" in text:
+        text = _in_one_language(text)
+    text = _BOILERPLATE.sub("", _without_unticked(text))
+    text = masked(re.sub(r" ?\n\s*", "\n", text) if "\n" in text else text).strip()
     ending = _READ_MORE.search(text, max(0, len(text) - 12))
     return text[: ending.start()].strip() if ending else text
+
+
+def says_deleted(cell: str) -> bool:
+    return bool(_DELETED.fullmatch(cell))
 
 
 def letters(text: str) -> str:
@@ -89,11 +101,47 @@ def repeats_body(title: str, body: str) -> bool:
     return f" {letters(title)}{'' if cut_short else ' '}" in f" {letters(body)} "
 
 
-def _without_markup(text: str) -> str:
+def without_markup(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(lambda found: html.unescape(f"&{found[2]};"), text)
     if _NEEDS_REPAIR.search(text):
         text = storable(ftfy.fix_text(text, _REPAIRS)).replace("\u200b", "")
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
+    for sign, pattern, replacement in _REWRITES:
+        if sign in text:
+            text = pattern.sub(replacement, text)
     return text.strip()
+
+
+def _in_one_language(text: str) -> str:
+    """Google puts its translation after the original, or before it with "(Original)" between."""
+    if not (mark := _TRANSLATED.search(text)):
+        return text
+    translated, *after = _ORIGINAL.split(text[mark.end() :], maxsplit=1)
+    original = f"{text[: mark.start()]}{''.join(after)}".strip()
+    is_into_english = mark[0].startswith("(Translated") and language_of(translated) == "en"
+    return translated.strip() if is_into_english or not original else original
+
+
+def _without_unticked(text: str) -> str:
+    """Of a form pasted into a review, only the ticked choices, each under its heading."""
+    if len(re.findall(_UNTICKED, text)) < 2:
+        return text
+    lines = []
+    for line in text.split("\n"):
+        lead, *pieces = _BOX.split(line)
+        lines.append((lead.strip(), list(zip(pieces[::2], pieces[1::2], strict=True))))
+    kept, heading = [], ""
+    for (lead, boxes), (next_lead, next_boxes) in pairwise([*lines, ("", [])]):
+        heads_boxes = boxes or (next_boxes and not next_lead)
+        if lead and heads_boxes and len(lead.split()) < 7 and not lead.endswith((".", "!")):
+            heading = re.sub(r"^\W+|\W+$", "", lead)
+        elif lead:
+            kept.append(lead)
+            heading = ""
+        for unticked, words in boxes:
+            # Where the form has lost its line breaks, the next heading follows the last choice.
+            choice, *following = re.split(r"[-=~]{2,}\W*", words.strip(), maxsplit=1)
+            if not unticked:
+                kept.append(f"{heading}: {choice}" if heading else choice)
+            heading = re.sub(r"\W+$", "", following[0]) if following else heading
+    return "\n".join(kept)

@@ -2,34 +2,16 @@
 
 import re
 
+from wordofmouth.ingest import vocabulary
 from wordofmouth.ingest.exports.cleaning import letters
+from wordofmouth.ingest.vocabulary import any_of
 from wordofmouth.store.documents import Side
 
-_PLACEHOLDER = re.compile(
-    r"n ?a|nil|null|nan|none|no|nothing|test|text|x+|undefined|not applicable|deleted|removed"
-    r"|no (comments?|reviews?|text|title|positives?|negatives?)( (given|provided|available|text))?"
-    r"|(one|two|three|four|five|\d) stars?|nothing to (say|add)|(please )?(see|as) (above|below)"
-    r"|there are no comments available for this review|this review has no comments?"
-    r"|(this|the) (user|guest|customer) (didn t|did not) (write|leave) a (review|comment).{0,40}"
-    r"|.{0,100}this is an automated posting|div 0|ref|value|name"
-)
-_DENIAL = re.compile(
-    r"\b(nothing|no|none|nil|not much|not a lot|very little|n?o?t think|t fault)\b"
-)
-_PRAISE = re.compile(r"\b(good|great|fine|ok|okay|perfect|excellent|loved|liked|lovely|enjoyed)\b")
-_REAL_COMPLAINT = re.compile(
-    r"\b(not|nothing|no|t)( was| is)?( very| really)? (good|great|ok|fine)$"
-)
-_TOPIC_FREE = frozenset(
-    """a about absolutely actually all amazing an any anything apart at bad be been better can
-    cannot comes complain complaint complaints could couldn did didn dislike disliked don
-    else enjoy enjoyed everything excellent experience experiences fantastic fault find fine
-    for good great had happy have honest honestly i important improve in is issue issues it
-    just like liked little lot loved lovely major me mention mind much negative negatives
-    nil no none not nothing of ok okay our particular perfect pleasant positive positives
-    problem problems really report s say single specific stay t that the there theres thing
-    think this to unhappy us very was we were whatsoever with wonderful wrong""".split()  # noqa: SIM905
-)
+_PLACEHOLDER = re.compile(any_of("filler.placeholders"))
+_DENIAL = re.compile(rf"\b{any_of('filler.denials')}\b")
+_PRAISE = re.compile(rf"\b{any_of('filler.praise')}\b")
+_REAL_COMPLAINT = re.compile(rf"\b{any_of('filler.complaints')}$")
+_TOPIC_FREE = vocabulary.words("filler.topic_free")
 
 
 def is_filler(text: str, side: Side | None = None) -> bool:

@@ -9,7 +9,7 @@ CONTENT_ROLES = frozenset({"text", "liked", "disliked", "question", "answer"})
 _THING = (
     "(entity|hotel|restaurant|product|listing|place|business|property|item|app|venue|shop|store"
     "|accommodation|attraction|airline|book|course|movie|film|game|tour|hostel|cafe|clinic|drug"
-    "|offering|branch|establishment|park|campsite)"
+    "|offering|branch|establishment|park|campsite|webshop|software|application)"
 )
 _MAKER = "(company|firm|brand|seller|vendor|merchant|provider|organi[sz]ation|employer|bank)"
 _PERSON = "(reviewer|author|user|customer|guest|consumer|profile|buyer|client|traveller|traveler)"
@@ -22,7 +22,8 @@ _TIERS = {
     "text": (
         f"((full|customer|guest|user|verified|your|original) )?reviews?( ?{_BODY})?( full)?",
         f"{_OF_REVIEW}(full )?(text|body|content|comments?|feedback)( (text|full|original))?",
-        "(customer )?(caption|message|opinion|testimonial|remarks?|verbatim|snippet)|text text",
+        "(customer )?(caption|message|opinion|testimonial|remarks?|verbatim|snippet)|text text"
+        "|overall( comments?| experience)?|(public|general|additional) (review|comments?|feedback)",
     ),
     "translation": (
         f"{_OF_REVIEW}(text )?(translated|translation|english)( (text|review))?|(text|review) en",
@@ -39,6 +40,10 @@ _TIERS = {
         f"{_OF_REVIEW}(text )?(negatives?|cons?|disliked|dislikes|neg)( (review|{_BODY}))?",
         "what (did|do) you (dislike|not like).*|what didn t you like.*",
     ),
+    "reply": (
+        f"((owner|host|company|business|developer|management|seller|{_THING})( s)? |review )?"
+        f"(reply|response)( from( the)? owner)?( {_BODY})?|owner answer",
+    ),
     "question": ("(faq )?(questions?|q)( text)?",),
     "answer": ("(faq )?(answers?|a)( text)?",),
     "entity_id": (
@@ -50,6 +55,11 @@ _TIERS = {
         f"(entity )?({_MAKER}( ?name)?|location name|model( name)?|entity (result|data) name)",
     ),
     "entity_url": (f"({_THING}|{_MAKER}|source|page) (url|link)|url source|url|link",),
+    "city": (f"({_THING}|branch|location)( address)? (city|town)", "(address )?(city|town)"),
+    "address": (
+        f"({_THING}|location) (full |street |formatted )?address",
+        "(full |street |formatted )?address|street",
+    ),
     "kind": (
         f"(entity )?(({_THING}|main|primary) )?(category|kind)( name)?|{_THING} type",
         "(entity )?(type|domain|categories)",
@@ -61,20 +71,30 @@ _TIERS = {
         f"({_OF_REVIEW}|{_WHEN} )(publish(ed)?|posted|created?|submitted|submission|written|post)"
         f"( (at|on))?( {_WHEN})?|dates published date|{_WHEN}|at",
         f"relative {_WHEN}|(stay|visit|travel|experience) date|date (of )?(stay|visit|experience)",
+        f"{_OF_REVIEW}(creation|submit|publication|added|received|entry) {_WHEN}.*"
+        f"|{_WHEN} (added|received|utc|gmt|created .+)|{_OF_REVIEW}(unix|iso|utc) {_WHEN}"
+        f"|comment {_WHEN}|feedback {_WHEN}|when|datum|fecha|data",
+        f"{_OF_REVIEW}({_WHEN} )?(last )?(updated?|modified|edited)( (at|on))?( {_WHEN})?",
     ),
     "retrieved": (f"(retriev(al|ed)|scraped?|crawl(ed)?|exported|fetched)( (at|on|{_WHEN}))?",),
     "rating": (
         "(reviews?|reviewer|user|guest|customer) ?(rating|score|stars?)( value)?",
         "(star |overall )?ratings?( (value|overall|out of \\d+|\\d+ \\d+))?|stars?",
         "overall( score)?|score|points|grade",
+        f"{_OF_REVIEW}((overall|star|bubble|my) )*(ratings?|score|stars?)"
+        "( (out of|of|max|\\d+ to|\\d+))?( \\d+)?( (stars?|score|number|given))?"
+        "|(number|no) of stars|star count|rate|bubbles|csat|nps( score)?",
     ),
+    "scale": ("(rating |score )?(scale|out of)|(review rating )?(max|best) (rating|score)",),
+    "site": ("(review )?(source|platform|channel|site|website|ota)( name)?",),
     "traveller_type": (
         "(travell?er|trip|travel|guest|group) ?(type|group)|type of (travell?er|trip)",
         "travell?ed (as|with)|tags",
     ),
     "author": (
         f"(reviews? )?{_PERSON} ?id",
-        f"(reviews? )?{_PERSON}( ?(display |user |nick)?name)?|nickname|(first|full|display) name",
+        f"(reviews? )?{_PERSON}( ?(display |user |nick)?name)?|nickname|(first|full|display) name"
+        "|(reviewed|posted|written|submitted) by|comment author|author title",
         f"({_PERSON} )?e ?mail( address)?",
     ),
     # Names that may mean the entity or the review, which only the values can tell.
@@ -92,13 +112,30 @@ _NEVER_AN_ENTITY = re.compile(
     rf"\b({_PERSON}|sentiment|label|polarity|verified|lang\w*|locale|country|nationality|city|state"
     r"|region|location|source|platform|channel|status|type|recommend\w*|helpful\w*|version|device"
     r"|colou?r|size|style|variation|variant|gender|age|month|year|date|time|room|class|rating"
-    r"|repl(y|ied)|respon[sd]\w*|owner|host|ip|e ?mail|topic|tags?|currency|price|notes?|by)\b"
+    r"|repl(y|ied)|respon[sd]\w*|owner|host|ip|e ?mail|topic|tags?|currency|price|notes?|by"
+    r"|department|industry|job|role|plan|segment|team|shift|meal|purpose|reason|seat|cabin|route"
+    r"|aircraft|used|usage|duration|length|frequency|occasion|agent|employee|staff|theme|aspect"
+    r"|priority|emotion|mood|tier|level|browser|os|territory|trip|stay|fit|badge|address)\b"
+)
+_NEVER_A_REVIEWS_DATE = re.compile(
+    r"\b(repl\w+|respon\w+|answer\w*|owner|birth\w*|dob|join\w*|since|expir\w+|release\w*|launch\w*"
+    r"|regist\w+|open\w*|last|first|entity|order\w*|purchase\w*|scrap\w+|crawl\w*|export\w*)\b"
+)
+_DESCRIBES_THING = re.compile(
+    r"\b(reviews? count|(number of|total|num) reviews|ratings? (count|number)|av(g|erage) rating"
+    r"|total score|price|phone|website|hours|stock|latitude|lat)\b"
+)
+# Where APIs put a record's fields, and a field's value.
+_WRAPPERS = re.compile(
+    r"^((attributes|properties|node|fields|_source)\.)+|\.(label|value|rendered)$"
 )
 
 
+@lru_cache(maxsize=4096)
 def words_of(heading: str) -> str:
     """The same for reviewText, Review_Text and "REVIEW TEXT (optional)"."""
-    heading = re.sub(r"\(.*?\)", " ", unicodedata.normalize("NFKC", heading[:200]))
+    heading = _WRAPPERS.sub("", unicodedata.normalize("NFKC", heading[:200]))
+    heading = re.sub(r"\(.*?\)", " ", heading)
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()))
 
 
@@ -123,3 +160,23 @@ def may_be_review(heading: str) -> bool:
 
 def may_be_entity(heading: str) -> bool:
     return not _NEVER_AN_ENTITY.search(words_of(heading))
+
+
+def may_be_date(heading: str) -> bool:
+    return not _NEVER_A_REVIEWS_DATE.search(words_of(heading))
+
+
+def describes_thing(heading: str) -> bool:
+    """Whether it belongs in a list of places or products."""
+    return bool(_DESCRIBES_THING.search(words_of(heading)))
+
+
+def names_maker(heading: str) -> bool:
+    """Whether it names who makes or sells what is reviewed."""
+    return bool(re.fullmatch(f"(entity )?({_MAKER}|store|shop)( ?name)?", words_of(heading)))
+
+
+def names_goods(heading: str) -> bool:
+    """Whether it names something that is in no one place."""
+    goods = "product|item|app|book|course|movie|film|game|drug|software|airline|model|asin|sku"
+    return bool(re.search(rf"\b({goods})", words_of(heading)))

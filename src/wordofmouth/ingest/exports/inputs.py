@@ -2,29 +2,35 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports import binary, dump, track, values
+from wordofmouth.ingest.exports.dates import DateOrder
 from wordofmouth.ingest.exports.delimited import delimited_grid
 from wordofmouth.ingest.exports.entries import Entry, Input, Reason
+from wordofmouth.ingest.exports.file_names import stem_of, subject_in, telling_folders
 from wordofmouth.ingest.exports.headings import ROLES
-from wordofmouth.ingest.exports.json_rows import json_rows, json_values
-from wordofmouth.ingest.exports.reviews import read_entity, read_row
-from wordofmouth.ingest.exports.roles import ENTITY_ROLES, Columns, NoTextError
+from wordofmouth.ingest.exports.json_rows import json_rows, json_values, with_records_opened
+from wordofmouth.ingest.exports.language import is_english_usual
+from wordofmouth.ingest.exports.layout import Layout, entities_layout, reviews_layout
+from wordofmouth.ingest.exports.marks import Marks, mark_of
+from wordofmouth.ingest.exports.reviews import Conventions, read_entity, read_row
+from wordofmouth.ingest.exports.roles import ENTITY_ROLES, NoTextError
 from wordofmouth.ingest.exports.streams import detect_encoding, open_bytes, open_text
-from wordofmouth.ingest.exports.table import OVERFLOW, Cells, Table, grid_table
+from wordofmouth.ingest.exports.survey import Survey
+from wordofmouth.ingest.exports.table import OVERFLOW, Table, grid_table
+from wordofmouth.ingest.profiles import profiles
+from wordofmouth.store.documents import slug
 from wordofmouth.store.pool import Entity
 
-_MAX_MALFORMED_SHARE = 0.02
 # With a comment or code fence above, so that the error speaks of JSON.
 _JSON_START = re.compile(r'(?:(?://|#|```).*\n\s*)*(?:\{|\[\s*[\[\]{"])')
-_ABOUT_ENTITY = (*ENTITY_ROLES, "kind", "aliases")
-_NOT_THE_SUBJECT = re.compile(
-    r"\b(reviews?|export(ed)?|copy|\d{4} ?\d\d ?\d\d|\d{4} \d\d)\b|\(\d+\)", re.IGNORECASE
-)
+_ABOUT_ENTITY = (*ENTITY_ROLES, "kind", "aliases", "city", "address")
 
 
 @dataclass(frozen=True)
@@ -35,10 +41,12 @@ class ReadOptions:
     name: str | None = None
     encoding: str | None = None
     separator: str | None = None
-    date_order: values.DateOrder | None = None
+    date_order: DateOrder | None = None
 
     def __post_init__(self) -> None:
-        if unknown := self.columns.keys() - set(ROLES):
+        if self.columns.get("status"):
+            raise WomError("Status columns are found by name. Leave them out with --column status=")
+        if unknown := self.columns.keys() - {*ROLES, "status"}:
             raise WomError(f"There is no role {min(unknown)}. Use one of {', '.join(ROLES)}.")
         if self.name is not None and not values.parse_name(self.name):
             raise WomError("The name is empty. Give the name of what is reviewed.")
@@ -46,7 +54,17 @@ class ReadOptions:
 
 def read_inputs(paths: Sequence[Path], options: ReadOptions) -> list[Input]:
     """Files that give their entities ids come first, so that the others can refer to them."""
-    inputs = [found for path in paths for found in _file_inputs(path, options)]
+    folders, inputs, refusals = telling_folders(paths), list[Input](), dict[Path, WomError]()
+    for path in paths:
+        try:
+            inputs += _file_inputs(path, folders.get(path, ""), options)
+        except NoTextError as error:
+            refusals[path] = error
+    platforms = {found.platform for found in inputs}
+    entity_files = {profile.entity_file for profile in profiles() if profile.platform in platforms}
+    for path, refusal in refusals.items():
+        if path.name not in entity_files:
+            raise refusal
     return sorted(
         inputs,
         key=lambda found: (
@@ -61,19 +79,20 @@ def read_entities(path: Path, options: ReadOptions) -> Iterator[Entity]:
     opened = _open(path, ReadOptions(encoding=options.encoding))
     if not opened or not isinstance(table := opened[0], Table):
         raise WomError(f"{path} is not a table of entities. Give one with columns id and name.")
-    columns = Columns(table.name, table.sample(), {}).for_entities()
-    _check_rows(table, columns)
-    entities = (
-        read_entity(cells) for _, cells in _by_role(table, columns) if OVERFLOW not in cells
-    )
+    layout = entities_layout(table.name, table.sample())
+    Survey(table, layout)
+    entities = (read_entity(layout.cells(row)) for _, row in table.rows() if OVERFLOW not in row)
     return (entity for entity in entities if entity.name)
 
 
-def _file_inputs(path: Path, options: ReadOptions) -> list[Input]:
+def _file_inputs(path: Path, folder: str, options: ReadOptions) -> list[Input]:
     inputs, refusals = [], []
     for opened in _open(path, options):
         try:
-            inputs.append(_table_input(opened, options) if isinstance(opened, Table) else opened)
+            if isinstance(opened, Table):
+                inputs.append(_table_input(opened, path, folder, options))
+            else:
+                inputs.append(opened)
         except NoTextError as refusal:  # A workbook may have a summary sheet too.
             refusals.append(refusal)
     if not inputs:
@@ -86,13 +105,13 @@ def _open(path: Path, options: ReadOptions) -> Sequence[Table | Input]:
         raise WomError(f"{path} is a folder or a pipe, not a file. Name the files to read.")
     with open_bytes(path) as file:
         magic = file.read(16)
-    subject = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+    subject = stem_of(path)
     if magic.startswith(b"SQLite format"):
         raise WomError(f"{path} is a database. Use a store on its own, or `wom export` it first.")
     if magic.startswith(b"PAR1"):
         return [Table(str(path), subject, partial(binary.parquet_rows, path))]
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return binary.sheet_tables(path, subject)
+        return [with_records_opened(table, path) for table in binary.sheet_tables(path, subject)]
     encoding = options.encoding or detect_encoding(path)
     if encoding is None:
         raise WomError(f"{path} is not text. Give a CSV, JSON, XLSX or Parquet file.")
@@ -101,7 +120,8 @@ def _open(path: Path, options: ReadOptions) -> Sequence[Table | Input]:
     if head.startswith("<"):
         raise WomError(f"{path} is HTML or XML. Give a CSV, JSON, XLSX or Parquet file.")
     if not _JSON_START.match(head):
-        return [grid_table(str(path), subject, delimited_grid(path, encoding, options.separator))]
+        grid = delimited_grid(path, encoding, options.separator)
+        return [with_records_opened(grid_table(str(path), subject, grid), path)]
     _, first = next(json_values(path, encoding), (0, {}))
     if track.is_knowledge(first):
         return [track.knowledge_input(str(path), first)]
@@ -110,61 +130,71 @@ def _open(path: Path, options: ReadOptions) -> Sequence[Table | Input]:
     return [Table(str(path), subject, partial(json_rows, path, encoding))]
 
 
-def _table_input(table: Table, options: ReadOptions) -> Input:
+def _table_input(table: Table, path: Path, folder: str, options: ReadOptions) -> Input:
     sample = table.sample()
-    if not any(sample.values()):
+    if not sample.rows:
         raise _empty(table.name)
-    columns = Columns(table.name, sample, options.columns).for_reviews(options.name is not None)
-    rows = _check_rows(table, columns)
-    order = options.date_order or "dmy"
-    if "date" in columns and not options.date_order:
-        dates = ((line, cells.get(columns["date"], "")) for line, cells in table.rows())
-        order = values.date_order(dates, table.name)
+    layout = reviews_layout(table.name, sample, options.columns, options.name is not None)
+    profile = layout.profile
+    survey = Survey(table, layout, None if "status" in options.columns else Marks(sample))
+    texts = (layout.columns.get(role, ()) for role in ("text", "liked", "disliked"))
+    conventions = Conventions(
+        survey.dates.order(table.name, options.date_order),
+        survey.ratings,
+        is_english_usual(chain.from_iterable(map(sample.filled, chain.from_iterable(texts)))),
+    )
+    subject = _subject(table, path, layout)
     name = options.name
-    if name is None and not columns.keys() & {*ENTITY_ROLES, "question"}:
-        spaced = re.sub(r"[-_.\s]+", " ", table.subject)
-        name = " ".join(_NOT_THE_SUBJECT.sub(" ", spaced).split()) or "reviews"
+    if not layout.columns.keys() & {*ENTITY_ROLES, "question"}:
+        name = name or subject or folder or "reviews"
     name = name and values.parse_name(name)
+    # Such a platform's files hold only ids, and are kept one to a place.
+    lone_name = subject if profile.file_names and len(survey.entity_ids) == 1 else ""
 
     @lru_cache(maxsize=1024)
     def entity_of(*about: str) -> Entity:
-        entity = read_entity(
-            {r: cell for r, cell in zip(_ABOUT_ENTITY, about, strict=True) if cell}
-        )
-        return replace(entity, name=name) if name else entity
+        cells = {role: cell for role, cell in zip(_ABOUT_ENTITY, about, strict=True) if cell}
+        entity = read_entity({"kind": profile.kind} | cells)
+        otherwise = lone_name if entity.id else profile.otherwise
+        return replace(entity, name=name or entity.name or otherwise)
 
     def entries() -> Iterator[tuple[int, Entry | Reason]]:
-        for line, cells in _by_role(table, columns):
-            entity = entity_of(*(cells.get(role, "") for role in _ABOUT_ENTITY))
-            yield line, "malformed" if OVERFLOW in cells else read_row(cells, entity, order)
+        for line, row in table.rows():
+            cells, mark = layout.cells(row), mark_of(row, survey.marks)
+            if OVERFLOW in row:
+                yield line, "malformed"
+            elif mark and mark != "deleted":
+                yield line, mark
+            elif profile.required and profile.required not in cells:
+                yield line, "no_text"
+            else:
+                entity = entity_of(*(cells.get(role, "") for role in _ABOUT_ENTITY))
+                yield line, read_row(cells, entity, conventions, deleted=bool(mark))
 
-    return Input(table.name, rows, entries, columns, name)
+    site = slug(subject or folder) if profile.local_ids or not profile.platform else ""
+    return Input(
+        table.name,
+        survey.rows,
+        entries,
+        layout.described() | ({"status": ", ".join(survey.marks)} if survey.marks else {}),
+        name,
+        platform=profile.platform,
+        source="/".join(filter(None, (profile.platform, site))),
+        unused=survey.unused,
+        scales=survey.scales,
+    )
 
 
-def _by_role(table: Table, columns: Mapping[str, str]) -> Iterator[tuple[int, Cells]]:
-    wanted = [*columns.items(), (OVERFLOW, OVERFLOW)]
-    for line, cells in table.rows():
-        yield line, {role: cells[column] for role, column in wanted if column in cells}
-
-
-def _check_rows(table: Table, columns: Mapping[str, str]) -> int:
-    """Count the rows, and refuse a table that would be misread."""
-    rows = malformed = first_malformed = 0
-    for line, cells in table.rows():
-        rows += 1
-        if OVERFLOW in cells:
-            malformed, first_malformed = malformed + 1, first_malformed or line
-        elif values.is_rounded_id(entity_id := cells.get(columns.get("entity_id", ""), "")):
-            raise WomError(
-                f"{table.name}, line {line}: a spreadsheet has rounded the id to {entity_id}. "
-                "Use the export as it was downloaded."
-            )
-    if malformed > _MAX_MALFORMED_SHARE * rows:
-        raise WomError(
-            f"{table.name}, line {first_malformed}: more cells than the header has columns. "
-            "Put quotes around each cell that contains the separator."
-        )
-    return rows
+def _subject(table: Table, path: Path, layout: Layout) -> str:
+    """What the file is about, by the file beside it, its caption or its name. May be ""."""
+    profile = layout.profile
+    if profile.entity_file and (beside := path.with_name(profile.entity_file)).is_file():
+        with suppress(WomError, StopIteration):
+            return next(read_entities(beside, ReadOptions())).name
+    if profile.caption and (found := re.search(profile.caption, table.caption)):
+        return found[1]
+    is_named_by_platform = profile.file_names and re.fullmatch(profile.file_names, table.subject)
+    return "" if is_named_by_platform else subject_in(table.subject)
 
 
 def _empty(name: str) -> WomError:

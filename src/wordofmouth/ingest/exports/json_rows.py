@@ -1,15 +1,20 @@
 """JSON lines, arrays and API responses, as flat rows."""
 
+import ast
 import json
 import re
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from wordofmouth.errors import WomError
+from wordofmouth.ingest.exports.headings import CONTENT_ROLES, roles_of
 from wordofmouth.ingest.exports.streams import open_text
-from wordofmouth.ingest.exports.table import Cells, cell_text
+from wordofmouth.ingest.exports.table import Cells, Table, cell_text
 
 MAX_VALUE_CHARACTERS = 500_000_000
 MAX_DEPTH = 20
@@ -20,7 +25,12 @@ _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
-_ROW_LIST = re.compile(r"(reviews?|faqs?|questions)([ _]?(list|data))?$", re.IGNORECASE)
+_REVIEWS = re.compile(
+    r"(reviews?|faqs?|(?<!properties\.)questions)([ _.]?(list|data|items|edges|nodes|received))?$",
+    re.IGNORECASE,
+)
+_PAGE = re.compile(r"(^|\.)(data|results?|items|records|rows|entries|entry|features|edges|hits)$")
+_ENVELOPE = re.compile(r"^((data|result|response)\.)+")
 
 
 def json_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
@@ -62,53 +72,101 @@ def json_rows(path: Path, encoding: str) -> Iterator[tuple[int, Cells]]:
     values = json_values(path, encoding)
     first = list(islice(values, 2))
     if len(first) == 1 and isinstance(first[0][1], dict):
-        first = [(first[0][0], record) for record in _unwrapped(first[0][1])]
+        first = [(first[0][0], record) for record in _keyed_records(first[0][1])]
     for line, value in chain(first, values):
         yield from ((line, cells) for cells in record_rows(value, path))
 
 
 def record_rows(record: Any, path: Path, depth: int = 0) -> Iterator[Cells]:
-    """One row, or a row for each review listed in the record, which then describes their entity."""
+    """One row, or a row for each record listed in it. Around reviews, it describes their entity."""
     cells: Cells = {}
-    listed: list[Any] = []
-    fields = record if isinstance(record, dict) else {"text": record}
-    has_list = False
-    for name, value in _leaves(fields, path, depth):
-        if isinstance(value, list) and _ROW_LIST.search(name):
-            listed += value
-            has_list = True
+    reviews: list[list[Any]] = []
+    pages: list[list[Any]] = []
+    for name, value in _leaves(
+        record if isinstance(record, dict) else {"text": record}, path, depth
+    ):
+        if isinstance(value, list) and _REVIEWS.search(name):
+            reviews.append(value)
+        elif isinstance(value, list) and _PAGE.search(name) and all(map(_is_record, value)):
+            pages.append(value)
         elif cell := cell_text(value):
             cells[name] = cell
-    if not has_list:
+    if reviews:
+        about = {f"entity.{_ENVELOPE.sub('', name)}": cell for name, cell in cells.items()}
+    elif pages and not any(roles_of(name).keys() & CONTENT_ROLES for name in _prose(cells)):
+        about = {}
+    else:
         yield from [cells] if cells else []
         return
-    about = {f"entity.{name}": cell for name, cell in cells.items()}
-    for item in listed:
+    for item in chain.from_iterable(reviews or pages):
         yield from (about | own for own in record_rows(item, path, depth + 1))
 
 
-def _leaves(record: dict[str, Any], path: Path, depth: int) -> Iterator[tuple[str, Any]]:
+def with_records_opened(table: Table, path: Path) -> Table:
+    """Reads a cell that holds a JSON or Python record as columns, or a list of reviews as rows."""
+    columns = [
+        column
+        for column, values in table.sample().values.items()
+        if isinstance(first := _literal(next(filter(None, values), "")), dict)
+        or (isinstance(first, list) and _REVIEWS.search(column))
+    ]
+    if not columns:
+        return table
+
+    def rows() -> Iterator[tuple[int, Cells]]:
+        for line, cells in table.rows():
+            record = cells | {c: _literal(cells[c]) for c in columns if c in cells}
+            yield from ((line, opened) for opened in record_rows(record, path))
+
+    lists_reviews = any(map(_REVIEWS.search, columns))
+    header = () if lists_reviews else tuple(c for c in table.header if c not in columns)
+    return replace(table, rows=rows, header=header)
+
+
+def _literal(cell: str) -> Any:
+    if cell.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return _DECODER.decode(cell)
+        with (
+            suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            return ast.literal_eval(cell) if len(cell) < _CHUNK else cell
+    return cell
+
+
+def _is_record(value: Any) -> bool:
+    return isinstance(value, dict)
+
+
+def _prose(cells: Cells) -> Iterator[str]:
+    """An API's "message": "OK" is no review."""
+    return (name for name, cell in cells.items() if name != "message" or len(cell.split()) > 5)
+
+
+def _leaves(record: dict[Any, Any], path: Path, depth: int) -> Iterator[tuple[str, Any]]:
     if depth > MAX_DEPTH:
         raise _too_deep(path)
     for name, value in record.items():
-        if isinstance(value, dict):
+        if name == "feed" and _is_record(value) and _is_record(value.get("entry")):
+            yield "entry", [value["entry"]]  # A feed of one entry has no list.
+        elif isinstance(value, dict):
             yield from (
                 (f"{name}.{inner}", leaf) for inner, leaf in _leaves(value, path, depth + 1)
             )
         else:
-            yield name, value
+            yield str(name), value
 
 
-def _unwrapped(document: dict[str, Any]) -> list[Any]:
-    """The records of a file that is a single object."""
+def _keyed_records(document: dict[str, Any]) -> list[Any]:
+    """The records of a file that is a single object, which may hold them under names or ids."""
     values = list(document.values())
-    if any(_ROW_LIST.search(name) and isinstance(v, list) for name, v in document.items()):
+    if any(isinstance(v, list) and _REVIEWS.search(name) for name, v in document.items()):
         return [document]
+    if pages := [v for name, v in document.items() if isinstance(v, list) and _PAGE.match(name)]:
+        return pages[0]
     if len(values) > 1 and all(isinstance(value, list) for value in values):
         return [{"name": name, "reviews": reviews} for name, reviews in document.items()]
-    for name in ("data", "results", "items", "records", "rows", "entries"):
-        if isinstance(document.get(name), list):
-            return document[name]
     if len(values) == 1 and isinstance(values[0], list):
         return values[0]
     if len(values) > 1 and all(isinstance(v, dict) and v.keys() & values[0] for v in values):

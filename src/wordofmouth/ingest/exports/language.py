@@ -1,30 +1,47 @@
-"""Telling English from other languages, in texts as short as one word."""
+"""Telling a review's language, in texts as short as one word."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from typing import Any
 
-# Words that are frequent in English reviews and rare in other languages.
-_ENGLISH = frozenset(
-    """the and with were this that very they you our have had not but would there it great good nice
-    clean place stay room staff friendly helpful quiet from which when my your she his really lovely
-    bed breakfast awesome amazing wonderful thanks thank everything comfy works love loved too
-    small beautiful superb tasty delicious food""".split()  # noqa: SIM905
-)
+from wordofmouth.ingest.vocabulary import words
+
 _LANGUAGES = """en es fr de it pt nl ca pl cs sk sv da no fi ro hu tr ru uk bg el he ar fa hi bn ta
     th vi id zh ja ko hr sr sl lt lv et""".split()  # noqa: SIM905
 # Short English often scores best as another language, though never by this much.
 _ODDS_AGAINST = 20
 _JUDGED_CHARACTERS = 1_000
+_FEW_WORDS = 6
+_NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f]")
 
 
-def is_english(text: str) -> bool:
+def language_of(text: str, among_english: bool = True) -> str:
+    """An ISO 639-1 code. `among_english` says that English is usual in the rest of the file."""
     text = text[:_JUDGED_CHARACTERS].lower()
-    words = re.findall(r"[a-z]+|[^\W\d_]", text)
-    if 6 * sum(word in _ENGLISH for word in words) >= len(words):
-        return True
+    pieces = re.findall(r"[a-z]+|[^\W\d_]", text)
+    if 6 * sum(map(words("language.english").__contains__, pieces)) >= len(pieces):
+        return "en"
+    if among_english and _is_short(text) and _may_be_english(text):
+        return "en"
     ranked = _identifier().rank(text)
-    return ranked[0][1] < _ODDS_AGAINST * dict(ranked)["en"]
+    return "en" if ranked[0][1] < _ODDS_AGAINST * dict(ranked)["en"] else ranked[0][0]
+
+
+def is_english_usual(texts: Iterable[str]) -> bool:
+    """Judged by the texts that are long enough to tell."""
+    long = islice((text for text in texts if not _is_short(text)), 50)
+    languages = [language_of(text) for text in long]
+    return 5 * languages.count("en") >= len(languages)
+
+
+def _is_short(text: str) -> bool:
+    return len(text.split()) <= _FEW_WORDS and not _NOT_LATIN.search(text)
+
+
+def _may_be_english(text: str) -> bool:
+    return words("language.foreign").isdisjoint(re.findall(r"\w+", text))
 
 
 @cache

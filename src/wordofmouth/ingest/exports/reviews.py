@@ -3,15 +3,25 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports import values
-from wordofmouth.ingest.exports.cleaning import clean_text, letters, repeats_body
+from wordofmouth.ingest.exports.cleaning import (
+    clean_text,
+    letters,
+    repeats_body,
+    says_deleted,
+    without_markup,
+)
+from wordofmouth.ingest.exports.dates import DateOrder, parse_date
 from wordofmouth.ingest.exports.entries import Entry, Reason
 from wordofmouth.ingest.exports.filler import is_filler
-from wordofmouth.ingest.exports.language import is_english
+from wordofmouth.ingest.exports.headings import roles_of
+from wordofmouth.ingest.exports.language import language_of
+from wordofmouth.ingest.exports.privacy import masked
+from wordofmouth.ingest.exports.ratings import RatingColumn
 from wordofmouth.ingest.exports.table import Cells, cell_text
 from wordofmouth.store.documents import (
     Document,
@@ -20,7 +30,6 @@ from wordofmouth.store.documents import (
     faq_document,
     join_parts,
 )
-from wordofmouth.store.filters import traveller_groups
 from wordofmouth.store.pool import Entity
 
 MAX_REVIEW_CHARACTERS = 100_000
@@ -34,16 +43,25 @@ _BOXES: dict[str, Side | None] = {
     "liked": "liked",
     "disliked": "disliked",
 }
-_REPLY_ROW = re.compile(r"((owner|host|business|management)[ _]?)?(reply|response)")
+_LABEL = re.compile(r"([^:?·\n]{1,80})[:?·]\s*")
 _FIELDS = (
     *("entity_id", "entity_name", "kind", "review_id", *_BOXES),
-    *("date", "rating", "traveller_type", "author"),
+    *("date", "rating", "scale", "traveller_type", "author"),
 )
 _REFUSALS = {
     "no_text": "has no text. Send it as text, or as liked and disliked",
     "too_long": f"is over {MAX_REVIEW_CHARACTERS:,} characters long. Shorten it",
     "not_english": "is not in English. Send a translation",
 }
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What only a whole file shows of how to read one of its rows."""
+
+    date_order: DateOrder = "dmy"
+    ratings: RatingColumn = field(default_factory=RatingColumn)
+    is_english_usual: bool = True
 
 
 def read_entity(cells: Cells) -> Entity:
@@ -58,47 +76,27 @@ def read_entity(cells: Cells) -> Entity:
         name,
         "" if kind in ("review", "faq") else kind,
         tuple(filter(None, (values.parse_name(alias.strip(" []'\"")) for alias in aliases))),
+        values.parse_name(cells.get("city", "")),
+        values.parse_name(cells.get("address", "")),
     )
 
 
-def read_row(cells: Cells, entity: Entity, order: values.DateOrder) -> Entry | Reason:
+def read_row(
+    cells: Cells, entity: Entity, conventions: Conventions, deleted: bool = False
+) -> Entry | Reason:
+    """`deleted` says that the platform no longer shows the review."""
     if any(len(cell) > MAX_REVIEW_CHARACTERS for cell in cells.values()):
         return "too_long"
-    if _REPLY_ROW.fullmatch(entity.kind):
-        return "owner_reply"
     doc_id = values.parse_id(cells.get("review_id", ""))
     if "question" in cells and "answer" in cells:
-        return _read_faq(cells, entity, doc_id)
-    if not cells.keys() & _BOXES.keys():
-        return "no_text"
-    pieces = _opinions(cells)
-    if "translation" in cells and not is_english(" ".join(piece[0] for piece in pieces)):
-        pieces = _opinions({"text": cells["translation"]})
-    if not pieces:
-        return "filler"
-    text, parts = join_parts(pieces, "\n")
-    if not is_english(text):
-        return "not_english"
-    retrieved = values.parse_date(cells["retrieved"], order) if "retrieved" in cells else None
-    day = values.parse_date(cells["date"], order, retrieved) if "date" in cells else None
-    date, rating = day.isoformat() if day else None, values.parse_rating(cells.get("rating", ""))
-    unread = [role for role, value in (("date", date), ("rating", rating)) if value is None]
-    author = letters(cells.get("author", ""))
-    # Of the cells as written, so that a review keeps its id when the cleaning rules change.
-    written = unicodedata.normalize("NFKC", " ".join(cells.get(box, "") for box in _BOXES))
-    return Entry(
-        entity,
-        Document("", "review", doc_id, text, parts, date, rating, _traveller_type(cells)),
-        content_hash(
-            letters(written),
-            None if retrieved and "ago" in cells.get("date", "") else date,
-            rating,
-            author,
-        ),
-        unique_content=bool(author) or not doc_id or len(text) >= _UNREPEATABLE_CHARACTERS,
-        unread=tuple(role for role in unread if not values.is_missing(cells.get(role, ""))),
-        author=author,
-    )
+        entry = _read_faq(cells, entity, doc_id)
+    elif says_deleted(cells.get("text", "")):
+        entry, deleted = "filler", True
+    else:
+        entry = _read_review(cells, entity, doc_id, conventions)
+    if deleted and not isinstance(entry, Entry) and doc_id:
+        entry = Entry(entity, Document("", "review", doc_id, "", ()))
+    return replace(entry, deleted=True) if deleted and isinstance(entry, Entry) else entry
 
 
 def single_review(fields: Mapping[str, Any]) -> tuple[Entity, Document]:
@@ -112,7 +110,9 @@ def single_review(fields: Mapping[str, Any]) -> tuple[Entity, Document]:
     entity = read_entity(cells)
     if not entity.id:
         raise WomError("The review has no entity_id. Say what it is a review of.")
-    entry = read_row(cells, entity, "dmy")
+    entry = read_row(cells, entity, Conventions())
+    if isinstance(entry, Entry) and entry.deleted:
+        entry = "filler"
     if not isinstance(entry, Entry):
         raise WomError(f"The review {_REFUSALS.get(entry, 'gives no opinion. Leave it out')}.")
     assert entry.document
@@ -123,8 +123,47 @@ def single_review(fields: Mapping[str, Any]) -> tuple[Entity, Document]:
     return replace(entity, name=entity.name or entity.id), document
 
 
+def _read_review(
+    cells: Cells, entity: Entity, doc_id: str, conventions: Conventions
+) -> Entry | Reason:
+    if not cells.keys() & {*_BOXES, "translation"}:
+        return "no_text"
+    text, parts = join_parts(_opinions(cells), "\n")
+    among_english = conventions.is_english_usual
+    if "translation" in cells and (not text or language_of(text, among_english=False) != "en"):
+        text, parts = join_parts(_opinions({"text": cells["translation"]}), "\n")
+        among_english = True
+    if not text:
+        return "filler"
+    if (language := language_of(text, among_english)) != "en":
+        return "not_english"
+    order = conventions.date_order
+    retrieved = parse_date(cells["retrieved"], order) if "retrieved" in cells else None
+    day = parse_date(cells["date"], order, retrieved) if "date" in cells else None
+    date = day.isoformat() if day else None
+    rating, scale = conventions.ratings.read(cells) or (None, None)
+    group = values.parse_traveller_type(cells.get("traveller_type", ""))
+    unread = [role for role, value in (("date", date), ("rating", rating)) if value is None]
+    author = letters(cells.get("author", ""))
+    # Of the cells as written, so that a review keeps its id when the cleaning rules change.
+    written = unicodedata.normalize("NFKC", " ".join(cells.get(box, "") for box in _BOXES))
+    is_relative = retrieved and not parse_date(cells.get("date", ""), order)
+    return Entry(
+        entity,
+        Document("", "review", doc_id, text, parts, date, rating, group, scale, language),
+        content_hash(letters(written) or text, None if is_relative else date, rating, author),
+        unique_content=bool(author) or not doc_id or len(text) >= _UNREPEATABLE_CHARACTERS,
+        unread=tuple(
+            r for r in unread if cells.get(r) != "0" and not values.is_missing(cells.get(r, ""))
+        ),
+        author=author,
+    )
+
+
 def _opinions(cells: Cells) -> list[tuple[str, Side | None, None]]:
-    texts = {box: clean_text(cells[box]) for box in _BOXES if box in cells}
+    texts = {box: clean_text(cells[box], cells.get("reply", "")) for box in _BOXES if box in cells}
+    if texts.keys() & {"liked", "disliked"}:
+        texts = {box: _without_label(text, box) for box, text in texts.items()}
     texts = {box: text for box, text in texts.items() if not is_filler(text, _BOXES[box])}
     for box in ("title", "text"):
         rest = " ".join(text for other, text in texts.items() if other not in (box, "title"))
@@ -133,21 +172,21 @@ def _opinions(cells: Cells) -> list[tuple[str, Side | None, None]]:
     return [(text, _BOXES[box], None) for box, text in texts.items()]
 
 
+def _without_label(text: str, box: str) -> str:
+    """A form's own label, such as "Pros:", may have been copied with what was written under it."""
+    label = _LABEL.match(text)
+    return text[label.end() :] if label and box in roles_of(label[1]) else text
+
+
 def _read_faq(cells: Cells, entity: Entity, doc_id: str) -> Entry | Reason:
-    question, answer = (
-        " ".join(clean_text(cells[role]).split()) for role in ("question", "answer")
-    )
+    # A customer may have asked, but the number in an answer is the one that the business gives out.
+    question = " ".join(masked(without_markup(cells["question"])).split())
+    answer = " ".join(without_markup(cells["answer"]).split())
     if values.is_missing(question) or not answer:
         return "no_text"
     # An FAQ is known by its question, so that a new answer replaces the old one.
     document = faq_document("", doc_id or f"q{content_hash(letters(question))}", question, answer)
-    if not is_english(document.text):
+    if (language := language_of(document.text)) != "en":
         return "not_english"
-    return Entry(entity, document, content_hash(letters(document.text)), unique_content=True)
-
-
-def _traveller_type(cells: Cells) -> str | None:
-    cell = cells.get("traveller_type", "")
-    if cell.startswith("[") or "|" in cell:
-        return ", ".join(traveller_groups(cell)) or None
-    return values.parse_name(cell).lower() or None
+    identity = content_hash(letters(document.text))
+    return Entry(entity, replace(document, language=language), identity, unique_content=True)

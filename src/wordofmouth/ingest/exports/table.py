@@ -1,6 +1,7 @@
 """Rows of text cells under named columns, whatever file they came from."""
 
 import datetime
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from itertools import islice
 
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports.headings import CONTENT_ROLES, roles_of
+from wordofmouth.ingest.exports.sample import Sample
 
 SAMPLE_ROWS = 2_000
 HEADER_SEARCH_ROWS = 50
@@ -19,21 +21,24 @@ OVERFLOW = "\0overflow"
 Cells = dict[str, str]
 Grid = Iterator[tuple[int, list[str]]]
 
+_DATUM = re.compile(r"[\d\s.,:/TZ+-]*\d|https?://.+")
+
 
 @dataclass(frozen=True)
 class Table:
     """`rows` reads the file afresh at each call, and gives each row with its line number.
 
-    Empty cells are absent from a row. `subject` is the file's or sheet's own name.
+    Empty cells are absent from a row. `subject` is the file's or sheet's own name, and
+    `caption` the first title above its header.
     """
 
     name: str
     subject: str
     rows: Callable[[], Iterator[tuple[int, Cells]]]
     header: tuple[str, ...] = ()
+    caption: str = ""
 
-    def sample(self) -> dict[str, list[str]]:
-        """The first rows, as a list of values for each column."""
+    def sample(self) -> Sample:
         rows = [cells for _, cells in islice(self.rows(), SAMPLE_ROWS)]
         columns = dict.fromkeys([*self.header, *(column for cells in rows for column in cells)])
         columns.pop(OVERFLOW, None)
@@ -41,7 +46,8 @@ class Table:
             raise WomError(
                 f"{self.name} has over {MAX_COLUMNS:,} columns. Give each review a row of its own."
             )
-        return {column: [cells.get(column, "") for cells in rows] for column in columns}
+        values = {column: [cells.get(column, "") for cells in rows] for column in columns}
+        return Sample(values, len(rows), is_whole=len(rows) < SAMPLE_ROWS)
 
 
 def cell_text(value: object) -> str:
@@ -83,9 +89,7 @@ def grid_table(name: str, subject: str, grid: Callable[[], Grid]) -> Table:
         return Table(name, subject, lambda: iter(()))
     place, _ = find_header(top)
     header = top[place]
-    if not any(map(roles_of, header)) and any(
-        len(cell.split()) > 4 and cell.endswith((".", "!")) for cell in header
-    ):
+    if _is_data(header, [row for row in top if row != header]):
         raise WomError(f"{name} has no header row. Add a first line such as: name,review")
     columns = _distinct_names(header)
 
@@ -97,7 +101,25 @@ def grid_table(name: str, subject: str, grid: Callable[[], Grid]) -> Table:
                     cells[OVERFLOW] = "yes"
                 yield line, cells
 
-    return Table(name, subject, rows, columns)
+    return Table(name, subject, rows, columns, next(filter(None, top[0])) if place else "")
+
+
+def _is_data(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether what stands where a header should is like the rows around it."""
+    if not any(map(roles_of, header)) and any(
+        len(cell.split()) > 4 and cell.endswith((".", "!")) for cell in header
+    ):
+        return True
+    if header == list(map(str, range(len(header)))):
+        return False
+    alike = [
+        cell
+        for place, cell in enumerate(header)
+        if _DATUM.fullmatch(cell)
+        or (cell and any(row[place : place + 1] == [cell] for row in rows))
+    ]
+    named = [cell for cell in header if roles_of(cell) and cell not in alike]
+    return bool(alike) and len(named) < 2 and not any("text" in roles_of(cell) for cell in named)
 
 
 def _filled(grid: Grid) -> Grid:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from wordofmouth.ingest.exports.inputs import ReadOptions, read_inputs
+
 A, B, C = "The room was very quiet.", "The bed was much too hard.", "We loved the big garden."
 REPLY = "Thank you for staying with us."
 
@@ -66,7 +68,6 @@ def test_the_reviews_own_rating_is_taken_and_people_are_not_stored(write, report
             "entity_name=restaurant",
             ("Pot", A),
         ),
-        (f"name,text\nAl,{A}\nBo,{B}", "name", "entity_name=", ("reviews", A)),
     ],
 )
 def test_an_ambiguous_column_is_asked_for(content, choices, option, first, write, refusal, read):
@@ -75,22 +76,120 @@ def test_an_ambiguous_column_is_asked_for(content, choices, option, first, write
     assert summary(read(path, "--column", option))[0] == first
 
 
-def test_common_first_names_and_user_names_are_not_taken_for_entities(write, refusal):
-    for names in (["John", "Mary", "Sam"] * 10 + list("ABCDEFGH"), ["al84", "bo_77", "cy1990"]):
-        rows = "".join(f"{name},Room {number} was quiet.\n" for number, name in enumerate(names))
-        assert "The choices: name." in refusal(write("name,review\n" + rows))
+def rows_of(header, *starts):
+    return header + "".join(f"\n{start},Room {n} was very quiet." for n, start in enumerate(starts))
 
 
-def test_an_apis_record_path_is_not_an_entity(write, read):
-    reviews = [
-        {
-            "name": f"accounts/1/locations/2/reviews/{n}",
-            "reviewer": {"displayName": "Al"},
-            "comment": text,
-        }
-        for n, text in enumerate((A, B))
-    ]
-    assert summary(read(write({"reviews": reviews}, "Acorn.json"))) == [("Acorn", A), ("Acorn", B)]
+@pytest.mark.parametrize(
+    "content",
+    [
+        rows_of("name,review", "Al", "Bo"),
+        rows_of("name,review", "al84", "bo_77", "cy1990"),
+        rows_of("name,review", "Mary Quill", "Mary Quill", "Tom Reed", "Tom Reed"),
+        rows_of("name,review", "Xiu Q.", "A Google user", "Mrs Okoro"),
+        rows_of("name,review", *(f"Zed{letter} Quill" for letter in "abcdefghij")),
+        rows_of("name,category,review", "Mary Quill,Service", "Ifeoma Eze,Room", "Tom Reed,Food"),
+        rows_of("name,email,review", *["Xiu Qin,x@example.com", "Ifeoma Eze,i@example.com"] * 2),
+        rows_of("id,review", *["x@example.com", "i@example.com"] * 2),
+        rows_of("Submitter,review", *["Mary Quill", "Tom Reed"] * 3),
+        rows_of("Outcome,review", *["Recommended", "Not Recommended"] * 3),
+        rows_of("title,review", *["Great", "Five Stars"] * 3),
+    ],
+    ids=lambda content: content[:30],
+)
+def test_reviewers_and_verdicts_never_become_entities(content, write, read):
+    stored = read(write(content, "Acorn.csv"))
+    assert {(review["entity_name"], review["entity_kind"]) for review in stored} == {("Acorn", "")}
+    assert len(stored) == content.count("\n")
+
+
+@pytest.mark.parametrize("names", [["Mary Quill", "Tom Reed"] * 10, ["Acorn", "Oak"]])
+def test_names_that_may_be_either_are_asked_about(names, write, refusal, read):
+    path = write(rows_of("name,review", *names))
+    assert "--column author=name" in refusal(path)
+    assert {r["entity_name"] for r in read(path, "--column", "entity_name=name")} == set(names)
+    assert {r["entity_name"] for r in read(path, "--column", "author=name")} == {"reviews"}
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        (rows_of("name,review", "Victoria Hotel", "Rosa's"), {"Victoria Hotel", "Rosa's"}),
+        (rows_of("name,review", *["Victoria"] * 5), {"Victoria"}),
+        (rows_of("name,author,review", "Tom Reed,Al", "Tom Reed,Bo"), {"Tom Reed"}),
+        (rows_of("votes,Yurt,review", *["1,Acorn", "2,Oak"] * 2), {"Acorn", "Oak"}),
+        (
+            rows_of("brand,name,review", *["Z,Zephyr One", "Z,Zephyr Go"] * 2),
+            {"Zephyr One", "Zephyr Go"},
+        ),
+        (rows_of("location name,company,review", ",Acorn", ",Acorn"), {"Acorn"}),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_what_is_reviewed_is_told_by_its_values(content, names, write, read):
+    assert {review["entity_name"] for review in read(write(content))} == names
+
+
+@pytest.mark.parametrize(
+    ("content", "places"),
+    [
+        (
+            rows_of(
+                "name,address,city,review", *["Red Lion,1 Mill St,York", "Red Lion,2 Quay,Bath"] * 2
+            ),
+            {("York", "1 Mill St"), ("Bath", "2 Quay")},
+        ),
+        (rows_of("hotel,city,review", "Acorn,York", "Acorn,Bath"), {("York", ""), ("Bath", "")}),
+        (rows_of("hotel,guest,city,review", "Acorn,Al,York", "Acorn,Bo,Bath"), {("", "")}),
+        (rows_of("product,city,review", "Kettle,York", "Kettle,Bath"), {("", "")}),
+        (rows_of("hotel,city,review", *(f"Acorn,Town {n % 25}" for n in range(30))), {("", "")}),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_city_is_the_entitys_and_not_the_reviewers(content, places, write, entries):
+    assert {(e.entity.city, e.entity.address) for e in entries(write(content))} == places
+
+
+def test_dates_and_ratings_under_unknown_headings_are_found_and_the_rest_named(
+    write, wom, report, tmp_path
+):
+    path = write(f"hotel,Stamp,Verdict,Votes,Blank,review\nAcorn,5 March 2024,4/10,3,,{A}")
+    [file] = report(tmp_path / "s.db", path)["files"]
+    assert (file["columns"]["date"], file["columns"]["rating"]) == ("Stamp", "Verdict")
+    assert (file["unused"], file["scales"]) == (["Votes", "Blank"], [10])
+    printed = wom("import", path, "--into", tmp_path / "s.db").stdout
+    assert "Verdict, out of 10" in printed
+    assert "Votes, Blank" in printed
+
+
+def test_an_email_address_is_never_an_id(write, read):
+    path = write(f"review_id,hotel,review\nal@example.com,Acorn,{A}\nal@example.com,Acorn,{B}")
+    assert len(read(path)) == 2
+    for options in ([], ["--column", "review_id=review_id"]):
+        assert "example.com" not in str(read(path, *options))
+
+
+@pytest.mark.parametrize(
+    ("names", "entities"),
+    [
+        (["Acorn_reviews_202610.csv", "Acorn_reviews_202611.csv"], ["Acorn"]),
+        (
+            ["Acorn page 1.csv", "Acorn-page2.csv", "Acorn reviews 3.csv", "Acorn (4).csv"],
+            ["Acorn"],
+        ),
+        (["Acorn March 2026.csv", "Acorn_reviews_april.csv", "Acorn-2026-Q3.csv"], ["Acorn"]),
+        (["Acorn_export_2026-03-01_10-22-11.csv", "Acorn 01.04.2026.csv"], ["Acorn"]),
+        (["Pixel 8 reviews.csv", "Pixel 9 reviews.csv"], ["Pixel 8", "Pixel 9"]),
+        (["Acorn/reviews.csv", "Acorn/reviews-2.csv", "Oak/reviews.csv"], ["Acorn", "Oak"]),
+        (["2026-01/reviews.csv", "2026-02/reviews.csv"], ["reviews"]),
+    ],
+)
+def test_pages_and_months_are_one_source(names, entities, write, tmp_path):
+    for name in names:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+    inputs = read_inputs([write(f"review\n{A}", name) for name in names], ReadOptions())
+    assert sorted({one.entity_name for one in inputs}) == entities
+    assert len({one.source for one in inputs}) == len(entities)
 
 
 def test_a_wrong_option_names_the_right_ones(write, refusal):

@@ -83,6 +83,12 @@ SAVED_AS = {
     "json": json.dumps(RECORDS, indent=1).replace('"9007199254740993"', "9007199254740993"),
     "json lines": "\n".join(json.dumps(record | {"votes": float("nan")}) for record in RECORDS),
     "api response": {"page": 1, "data": RECORDS},
+    "api pages": [{"message": "OK", "results": [record]} for record in RECORDS],
+    "graphql": {"data": {"reviews": {"edges": [{"node": record} for record in RECORDS]}}},
+    "records in a cell": table([[n, repr(r)] for n, r in enumerate(RECORDS)], ["n", "fields"]),
+    "reviews in a cell": table(
+        [[e["name"], json.dumps(e["reviews"])] for e in nested()], ["name", "reviews"]
+    ),
     "reviews within entities": nested(),
     "xlsx": workbook(),
     "parquet": parquet(),
@@ -125,6 +131,11 @@ def test_tsv_without_quoting(write, read):
         ('hotel,review\nA,"Quiet room\nB,Loud room\n', "line 2: a quotation mark"),
         ("hotel,review\nA,Quiet, clean room\n", "line 2: more cells"),
         ("The room was very quiet at night.\nThe bed was much too hard.\n", "no header row"),
+        ("Blue Shirt,12,too thin,negative\nBlue Shirt,12,fits very well,positive\n", "no header"),
+        ("Acorn,5,Nice\nOak,4,The bed was hard\n", "no header row"),
+        ("name,street\nAcorn,12 North Mill Street Unit 4\n", "no reviews in it"),
+        ("name,price,description\nKettle,20,It boils a litre in a minute.\n", "no reviews in it"),
+        ("hotel,review\nAcorn,positive\nAcorn,negative\n", "no reviews in it"),
         ("hotel,date,review\nA,01/02/2024,Quiet room\n", "01/02/2024 on line 2"),
         ("listing_id,review\n1.23457E+17,Quiet room\n", "rounded the id"),
         ('[{"review": "Quiet room"},\n{"review": "Lou', "line 2: not valid JSON"),
@@ -133,7 +144,7 @@ def test_tsv_without_quoting(write, read):
         ('{"a":' * 50 + "1" + "}" * 50, "nested"),
         ('{"a":' * 50_000, "nested"),
         ('{"hotel": {"1": {"name": "A", "reviews": {"0": {}}}}}', "hotel/1 is not laid out"),
-        ('{"wordofmouth": 2}', "later release"),
+        ('{"wordofmouth": 99}', "later release"),
         ("<html><body>Sign in</body></html>", "HTML or XML"),
         (gzip.compress(table().encode())[:-20], "cut-off gzip"),
         (b"PK\x03\x04 and no more", "as a spreadsheet"),
@@ -153,7 +164,7 @@ def test_options_settle_what_is_ambiguous(write, read):
     assert (review["entity_name"], review["date"]) == ("Москва", "2024-01-02")
 
 
-def test_a_knowledge_json_keeps_its_ids_and_sentences(write, report, encoder, tmp_path):
+def test_a_knowledge_json_keeps_its_ids_and_sentences(write, report, assistant, tmp_path):
     from wordofmouth.store.store import Store
 
     reviews = {
@@ -163,7 +174,7 @@ def test_a_knowledge_json_keeps_its_ids_and_sentences(write, report, encoder, tm
     faqs = {"4": {"question": "Pets?", "answer": "No."}}
     body = {"name": "ROSA'S BED AND BREAKFAST", "reviews": reviews, "faqs": faqs}
     report(tmp_path / "s.db", write({"hotel": {"7": body}}, "knowledge.json"))
-    with Store(tmp_path / "s.db", encoder) as store:
+    with Store(tmp_path / "s.db", assistant.store.encoder) as store:
         pool = store.pool("hotel/7")
     assert (pool.entity.name, pool.entity.kind) == ("Rosa's Bed and Breakfast", "hotel")
     assert [(s.doc_id, s.sentence, s.text) for s in pool.snippets] == [

@@ -1,0 +1,59 @@
+"""Finding where an owner's reply starts in a cell that also holds the review."""
+
+import re
+
+from wordofmouth.ingest.vocabulary import any_of, words
+
+_FROM, _OWNER, _STAMP = (any_of(f"replies.{name}") for name in ("headings", "owners", "stamps"))
+_LABEL = any_of("replies.labels")
+_HEADING = re.compile(
+    rf"(?:{_FROM} (?:(?P<owner>{_OWNER})|(?P<named>(?-i:[A-Z\d])[^:\n!?]{{1,100}}?))"
+    rf"|(?<![a-z]){_OWNER}(?:['’]s)? {_LABEL})"
+    rf"(?: ?\([^()\n]{{1,30}}\))?(?:[ \n,·-]{{0,3}}(?P<stamp>{_STAMP}):?| ?:| [–—-] |\n)",
+    re.IGNORECASE,
+)
+_MAY_HAVE_HEADING = re.compile(rf"{_FROM}|{_LABEL}")
+# Google heads a reply in the language of whoever fetched the page.
+_LOCALISED_HEADING = re.compile(
+    "Antwort (?:vom Inhaber|des Inhabers)|Réponse du propriétaire|Respuesta del propietario"
+    "|Risposta (?:dal|del) (?:proprietario|titolare)|Resposta do proprietário"
+    "|Reactie van de eigenaar|Odpowiedź właściciela|Svar från ägaren|Svar fra (?:ejeren|eieren)"
+    "|Ответ владельца|İşletme sahibinin yanıtı|Tanggapan dari pemilik|オーナーからの返信|业主回复"
+)
+_OWNERS_OPENING = re.compile(rf"{any_of('replies.owner_openings')}\b", re.IGNORECASE)
+_OWNERS_PHRASE = re.compile(rf"\b{any_of('replies.owner_phrases')}\b", re.IGNORECASE)
+_GUESTS_OPENING = re.compile(rf"{any_of('replies.guest_openings')}(?![a-z])|\W", re.IGNORECASE)
+_NEXT_LABEL = re.compile(r"[^\n]{0,80}\n[^\n:]{1,30}: ")
+_SHORTEST_COPY = 20
+
+
+def without_reply(text: str, reply: str = "") -> str:
+    """`reply` is the owner's reply, if the export also gives it apart."""
+    if len(reply) >= _SHORTEST_COPY and text.endswith(reply) and text != reply:
+        text = f"{text.removesuffix(reply)}\0"
+    if found := _LOCALISED_HEADING.search(text):
+        text = text[: found.start()]
+    if _MAY_HAVE_HEADING.search(text.lower()):
+        for found in _HEADING.finditer(text):
+            if _starts_reply(found):
+                return text[: found.start()].rstrip()
+    return text.rstrip("\0").rstrip()
+
+
+def _starts_reply(heading: re.Match[str]) -> bool:
+    """A guest writes "Management response: none" too, so what comes before and after decides."""
+    before = heading.string[max(0, heading.start() - 30) : heading.start()]
+    after = heading.string[heading.end() :].lstrip()
+    opens_sentence = not re.search(r"[\w,] ?\Z", before)
+    if not opens_sentence and (
+        heading[0][0].islower() or before.split()[-1].lower() in words("replies.lead_ins")
+    ):
+        return False
+    if after == "\0" or _OWNERS_OPENING.match(after):
+        return True
+    if after[:1].islower() or after.startswith(('"', "“")):
+        return False
+    if heading["stamp"] or _OWNERS_PHRASE.search(after):
+        return True
+    is_platforms = heading["owner"] or "," in (heading["named"] or "")
+    return bool(is_platforms) and not (_GUESTS_OPENING.match(after) or _NEXT_LABEL.match(after))
