@@ -103,7 +103,9 @@ def test_reviewers_and_verdicts_never_become_entities(content, write, read):
     assert len(stored) == content.count("\n")
 
 
-@pytest.mark.parametrize("names", [["Mary Quill", "Tom Reed"] * 10, ["Acorn", "Oak"]])
+@pytest.mark.parametrize(
+    "names", [["Mary Quill", "Tom Reed"] * 10, ["Xiu Qin", "Ifeoma Eze"] * 2, ["Acorn", "Oak"]]
+)
 def test_names_that_may_be_either_are_asked_about(names, write, refusal, read):
     path = write(rows_of("name,review", *names))
     assert "--column author=name" in refusal(path)
@@ -221,6 +223,12 @@ def test_names_and_aliases_are_joined_from_a_second_file(write, read):
     ]
 
 
+def test_a_second_file_is_joined_on_the_id_that_it_has(write, read):
+    reviews = write(f"item_id,isbn,review\n1,b7,{A}\n2,b7,{B}")
+    stored = read(reviews, "--entities", write("isbn,title\nb7,Ferns", "books.csv"))
+    assert summary(stored) == [("Ferns", A), ("Ferns", B)]
+
+
 def test_faqs_and_aliases_find_their_entity_by_name(write, read):
     reviews = write(f"hotel_id,hotel_name,text\nh1,Acorn,{A}")
     faqs = write("hotel,question,answer\nACORN,Is there parking?,Yes.", "faqs.csv")
@@ -242,6 +250,11 @@ def test_liked_and_disliked_are_one_review(write, read):
         (B, "disliked"),
     ]
     assert (both["traveller_type"], liked["text"]) == ("couple", C)
+
+
+def test_a_box_that_most_leave_blank_is_still_read(write, read):
+    rows = "".join(f"Acorn,Room {n} was quiet.,{'No' if n else B}\n" for n in range(10))
+    assert read(write("hotel,pros,cons\n" + rows))[0]["text"].endswith(B)
 
 
 def test_a_place_in_a_url_and_a_relative_date(write, read):

@@ -76,6 +76,7 @@ def test_a_date_column_that_could_be_misread_is_refused(cells, order, cause, col
     [
         (["25-03-14", "24-11-02"], "ymd", ["2025-03-14", "2024-11-02"]),
         (["13/01/24", "05/02/24"], None, ["2024-01-13", "2024-02-05"]),
+        (["3/25/2024 10:00:00"], None, ["2024-03-25"]),
         (["03.25.2024", "03.04.2024"], None, ["2024-03-25", "2024-03-04"]),
         (["13/01/2024"] * 120 + ["01/14/2024"], None, ["2024-01-13"] * 120 + [None]),
     ],
@@ -130,6 +131,11 @@ def test_dates_are_read_rightly_or_refused(days, form):
 )
 def test_a_rating_has_its_scale(heading, cells, ratings, column):
     assert [(e.document.rating, e.document.scale) for e in column(heading, *cells)] == ratings
+
+
+def test_a_row_of_totals_does_not_set_the_scale(write, entries):
+    first, *_ = entries(write("hotel,rating,review\nAcorn,4,Quiet room\nOak,5,Soft bed\nTotal,9,"))
+    assert first.document.scale == 5
 
 
 @pytest.mark.parametrize(

@@ -132,6 +132,8 @@ def test_tsv_without_quoting(write, read):
         ("hotel,review\nA,Quiet, clean room\n", "line 2: more cells"),
         ("The room was very quiet at night.\nThe bed was much too hard.\n", "no header row"),
         ("Blue Shirt,12,too thin,negative\nBlue Shirt,12,fits very well,positive\n", "no header"),
+        ("Al Reed,the room was very quiet\nBo,the bed was much too hard\n", "no header row"),
+        ('{"code": 429, "message": "You have sent too many requests."}', "no reviews in it"),
         ("Acorn,5,Nice\nOak,4,The bed was hard\n", "no header row"),
         ("name,street\nAcorn,12 North Mill Street Unit 4\n", "no reviews in it"),
         ("name,price,description\nKettle,20,It boils a litre in a minute.\n", "no reviews in it"),

@@ -121,6 +121,28 @@ EXPORTS = [
         ).encode("utf-16"),
     ),
     (
+        "play-console",
+        "Acorn",
+        True,
+        {
+            "reviews": each(
+                lambda n, text, stars: {
+                    "reviewId": f"r{n}",
+                    "comments": [
+                        {
+                            "userComment": {
+                                "text": text,
+                                "starRating": stars,
+                                "lastModified": {"seconds": SECONDS},
+                            }
+                        },
+                        {"developerComment": {"text": REPLY}},
+                    ],
+                }
+            )
+        },
+    ),
+    (
         "app-store",
         "Acorn",
         True,

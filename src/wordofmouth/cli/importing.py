@@ -71,7 +71,9 @@ def import_files(
     from wordofmouth.store.encoding import encode_ahead
     from wordofmouth.store.schema import read_state, write_state
 
-    options = ReadOptions(_roles(columns), separator=_separator(separator), **reading)
+    options = ReadOptions(
+        _roles(columns), separator=_separator(separator), entities=entities, **reading
+    )
     inputs = read_inputs(files, options)
     listed = read_entities(entities, options) if entities else ()
     chosen = model and _checked_model(model)

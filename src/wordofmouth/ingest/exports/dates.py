@@ -111,7 +111,7 @@ def looks_like_date(cell: str) -> bool:
 
 def looks_like_age(cell: str) -> bool:
     """Whether it says how long ago, as "3 days ago" does."""
-    return parse_date(cell, "dmy", datetime.date.today()) is not None
+    return _date_ago(_plain(cell), datetime.date.today()) is not None
 
 
 @lru_cache(maxsize=8192)

@@ -83,12 +83,14 @@ _TIERS = {
         "overall( score)?|score|points|grade",
         f"{_OF_REVIEW}((overall|star|bubble|my) )*(ratings?|score|stars?)"
         "( (out of|of|max|\\d+ to|\\d+))?( \\d+)?( (stars?|score|number|given))?"
-        "|(number|no) of stars|star count|rate|bubbles|csat|nps( score)?",
+        "|(number|no) of stars|star count|rate|bubbles|csat|nps( score)?"
+        "|review rating rating value|how (would|do|did) you rate .+|bewertung|sterne|note|nota"
+        "|puntuación|valoración|calificación|valutazione|voto|beoordeling",
     ),
     "scale": ("(rating |score )?(scale|out of)|(review rating )?(max|best) (rating|score)",),
     "site": ("(review )?(source|platform|channel|site|website|ota)( name)?",),
     "traveller_type": (
-        "(travell?er|trip|travel|guest|group) ?(type|group)|type of (travell?er|trip)",
+        "(travell?er|trip|travel|guest|group) ?(type|group)|type (of )?(travell?er|trip)",
         "travell?ed (as|with)|tags",
     ),
     "author": (
@@ -151,7 +153,8 @@ def _roles(words: str) -> dict[str, int]:
 
 def roles_of(heading: str) -> dict[str, int]:
     """The roles that a column of this name may have, each with its tier: 0 is the surest."""
-    return _roles(words_of(heading))
+    roles = _roles(words_of(heading))
+    return roles or _roles(words_of(heading.removeprefix("review.")))
 
 
 def may_be_review(heading: str) -> bool:
@@ -169,6 +172,11 @@ def may_be_date(heading: str) -> bool:
 def describes_thing(heading: str) -> bool:
     """Whether it belongs in a list of places or products."""
     return bool(_DESCRIBES_THING.search(words_of(heading)))
+
+
+def reports_error(heading: str) -> bool:
+    """Whether it belongs in what an API sends in place of reviews."""
+    return bool(re.fullmatch(r"errors?( .+)?|(status )?code|status|success", words_of(heading)))
 
 
 def names_maker(heading: str) -> bool:

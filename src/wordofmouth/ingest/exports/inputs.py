@@ -14,13 +14,14 @@ from wordofmouth.ingest.exports.dates import DateOrder
 from wordofmouth.ingest.exports.delimited import delimited_grid
 from wordofmouth.ingest.exports.entries import Entry, Input, Reason
 from wordofmouth.ingest.exports.file_names import stem_of, subject_in, telling_folders
-from wordofmouth.ingest.exports.headings import ROLES
+from wordofmouth.ingest.exports.headings import ROLES, roles_of, words_of
 from wordofmouth.ingest.exports.json_rows import json_rows, json_values, with_records_opened
 from wordofmouth.ingest.exports.language import is_english_usual
 from wordofmouth.ingest.exports.layout import Layout, entities_layout, reviews_layout
 from wordofmouth.ingest.exports.marks import Marks, mark_of
 from wordofmouth.ingest.exports.reviews import Conventions, read_entity, read_row
 from wordofmouth.ingest.exports.roles import ENTITY_ROLES, NoTextError
+from wordofmouth.ingest.exports.sample import Sample
 from wordofmouth.ingest.exports.streams import detect_encoding, open_bytes, open_text
 from wordofmouth.ingest.exports.survey import Survey
 from wordofmouth.ingest.exports.table import OVERFLOW, Table, grid_table
@@ -35,13 +36,17 @@ _ABOUT_ENTITY = (*ENTITY_ROLES, "kind", "aliases", "city", "address")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Overrides for what is otherwise guessed. `columns` maps a role to a column, or to ""."""
+    """Overrides for what is otherwise guessed. `columns` maps a role to a column, or to "".
+
+    `entities` is the file that lists the entities. Reviews join it on the id that both have.
+    """
 
     columns: Mapping[str, str] = field(default_factory=dict)
     name: str | None = None
     encoding: str | None = None
     separator: str | None = None
     date_order: DateOrder | None = None
+    entities: Path | None = None
 
     def __post_init__(self) -> None:
         if self.columns.get("status"):
@@ -76,13 +81,26 @@ def read_inputs(paths: Sequence[Path], options: ReadOptions) -> list[Input]:
 
 def read_entities(path: Path, options: ReadOptions) -> Iterator[Entity]:
     """The ids, names, kinds and aliases in a file that lists entities."""
-    opened = _open(path, ReadOptions(encoding=options.encoding))
-    if not opened or not isinstance(table := opened[0], Table):
-        raise WomError(f"{path} is not a table of entities. Give one with columns id and name.")
-    layout = entities_layout(table.name, table.sample())
+    table, layout = _entities_table(path, options)
     Survey(table, layout)
     entities = (read_entity(layout.cells(row)) for _, row in table.rows() if OVERFLOW not in row)
     return (entity for entity in entities if entity.name)
+
+
+def _entities_table(path: Path, options: ReadOptions) -> tuple[Table, Layout]:
+    opened = _open(path, ReadOptions(encoding=options.encoding))
+    if not opened or not isinstance(table := opened[0], Table):
+        raise WomError(f"{path} is not a table of entities. Give one with columns id and name.")
+    return table, entities_layout(table.name, table.sample())
+
+
+def _joined(sample: Sample, options: ReadOptions) -> dict[str, str]:
+    """Of several ids, such as a product's and its variant's, the one that the entities go by."""
+    ids = [column for column in sample.values if "entity_id" in roles_of(column)]
+    if not options.entities or len(ids) < 2 or options.name is not None:
+        return {}
+    listed = _entities_table(options.entities, options)[1].columns.get("entity_id", ())
+    return {"entity_id": c for c in ids for key in listed if words_of(c) == words_of(key)}
 
 
 def _file_inputs(path: Path, folder: str, options: ReadOptions) -> list[Input]:
@@ -134,7 +152,8 @@ def _table_input(table: Table, path: Path, folder: str, options: ReadOptions) ->
     sample = table.sample()
     if not sample.rows:
         raise _empty(table.name)
-    layout = reviews_layout(table.name, sample, options.columns, options.name is not None)
+    given = _joined(sample, options) | dict(options.columns)
+    layout = reviews_layout(table.name, sample, given, options.name is not None)
     profile = layout.profile
     survey = Survey(table, layout, None if "status" in options.columns else Marks(sample))
     texts = (layout.columns.get(role, ()) for role in ("text", "liked", "disliked"))

@@ -29,7 +29,9 @@ _REVIEWS = re.compile(
     r"(reviews?|faqs?|(?<!properties\.)questions)([ _.]?(list|data|items|edges|nodes|received))?$",
     re.IGNORECASE,
 )
-_PAGE = re.compile(r"(^|\.)(data|results?|items|records|rows|entries|entry|features|edges|hits)$")
+_PAGE = re.compile(
+    r"(?i)(^|\.)(data|results?|items|records|rows|entries|entry|features|edges|hits)$"
+)
 _ENVELOPE = re.compile(r"^((data|result|response)\.)+")
 
 
@@ -150,12 +152,21 @@ def _leaves(record: dict[Any, Any], path: Path, depth: int) -> Iterator[tuple[st
     for name, value in record.items():
         if name == "feed" and _is_record(value) and _is_record(value.get("entry")):
             yield "entry", [value["entry"]]  # A feed of one entry has no list.
-        elif isinstance(value, dict):
+        elif isinstance(value := _merged(value), dict):
             yield from (
                 (f"{name}.{inner}", leaf) for inner, leaf in _leaves(value, path, depth + 1)
             )
         else:
             yield str(name), value
+
+
+def _merged(value: Any) -> Any:
+    """Google Play lists a review's parts, each in a record of one field."""
+    if isinstance(value, list) and value and all(_is_record(v) and len(v) == 1 for v in value):
+        parts = {name: part for record in value for name, part in record.items()}
+        if all(str(name).endswith("Comment") for name in parts):
+            return parts
+    return value
 
 
 def _keyed_records(document: dict[str, Any]) -> list[Any]:

@@ -10,7 +10,7 @@ from wordofmouth.ingest.exports.headings import ROLES, words_of
 from wordofmouth.ingest.exports.marks import Marks
 from wordofmouth.ingest.exports.privacy import EMAIL
 from wordofmouth.ingest.exports.roles import ENTITY_ROLES, Columns
-from wordofmouth.ingest.exports.sample import Sample
+from wordofmouth.ingest.exports.sample import Sample, has_words
 from wordofmouth.ingest.exports.table import Cells
 from wordofmouth.ingest.profiles import UNKNOWN, Profile, matching, profile_of
 
@@ -78,18 +78,26 @@ def _profiled(
 ) -> dict[str, list[str]]:
     """The profile's columns that this table fills, and that no option overrules."""
     overruled = set(given)
-    if entity_is_given or (profile.extract and any(map(given.get, ENTITY_ROLES))):
+    if entity_is_given or (profile.extract and any(map(given.get, ("entity_name", "entity_url")))):
         overruled |= {*ENTITY_ROLES, "address"}
     known = {}
     for role, names in profile.columns.items():
         found = [
             column
             for column in matching(names, sample.values)
-            if column not in given.values() and (not sample.is_whole or sample.filled(column))
+            if column not in given.values()
+            and (
+                sample.share(column, has_words if role == "text" else bool)
+                or _is_unseen(sample, column)
+            )
         ]
         if role not in overruled and (found or not names):
             known[role] = found
     return known
+
+
+def _is_unseen(sample: Sample, column: str) -> bool:
+    return not sample.is_whole and not sample.filled(column)
 
 
 def _column(name: str, sample: Sample, wanted: str) -> str:

@@ -87,7 +87,8 @@ class Marks:
         if heading in _ANY_PARENT:
             return None
         # An owner among managers and engineers is a reviewer's job.
-        if any(map(_GUEST, seen)) and all(_GUEST(v) or _is_owners(v) for v in seen):
+        others = [value for value in seen if not _is_owners(value)]
+        if 0 < len(others) < len(seen) and all(map(_GUEST, others)):
             return _marking("owner_reply", _is_owners)
         return _marking("owner_reply", _REPLY) if any(map(_REPLY, seen)) else None
 

@@ -64,7 +64,8 @@ class RatingColumn:
         self._scales: dict[str, float] = {}
 
     def add(self, cells: dict[str, str]) -> None:
-        if rating := _as_written(cells):
+        # A thumb down, among thumbs up that are not one star.
+        if rating := Rating(0) if cells.get("rating") == "-1" else _as_written(cells):
             if rating.scale:
                 self._written[rating.scale] += 1
             else:
@@ -87,18 +88,17 @@ class RatingColumn:
         return Rating(rating.value, scale)
 
     def _scale(self, values: Counter[float]) -> float:
-        def holds(scale: float | None) -> bool:
-            above = sum(count for value, count in values.items() if value > (scale or 0))
-            return scale is not None and above < _STRAY_SHARE * values.total()
+        def share_above(scale: float) -> float:
+            return sum(n for value, n in values.items() if value > scale) / values.total()
 
-        written = next(iter(self._written)) if len(self._written) == 1 else None
-        if 0 in values and max(values) <= 1 and not (self._stated or self._platforms):
+        if (known := self._stated or self._platforms) and share_above(known) <= 0.5:
+            return float(known)
+        if 0 in values and max(values) <= 1:
             return 1.0
         if values.keys() <= {10, 20, 30, 40, 50} and max(values) > 10:  # Tripadvisor's bubbles.
-            written = written or 50.0
-        return float(
-            next(filter(holds, (self._stated, self._platforms, written, *_USUAL_SCALES))) or 0
-        )
+            return 50.0
+        written = list(self._written) if len(self._written) == 1 else []
+        return next(s for s in (*written, *_USUAL_SCALES) if share_above(s) < _STRAY_SHARE)
 
 
 def _as_written(cells: dict[str, str]) -> Rating | None:

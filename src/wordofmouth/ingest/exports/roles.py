@@ -35,7 +35,7 @@ _FITS: dict[str, Callable[[str], object]] = {
     "entity_url": lambda value: value.startswith("http"),
     "kind": lambda value: has_words(value) and not re.search(r"\.\w", value),
     "city": has_words,
-    "date": looks_like_age,
+    "date": lambda value: looks_like_date(value) or looks_like_age(value),
     "rating": parse_rating,
     "scale": parse_rating,
 }
@@ -75,7 +75,9 @@ class Columns:
         """The free columns of the surest tier that has any with fitting values."""
         named = {c: roles_of(c)[role] for c in self.free() if role in roles_of(c)}
         fits = _FITS.get(role, bool)
-        tiers = {c: tier for c, tier in named.items() if self.sample.share(c, fits) >= 0.3}
+        # Most people may have written "No" in the box for what they disliked.
+        least = 0.02 if role in ("liked", "disliked") else 0.3
+        tiers = {c: tier for c, tier in named.items() if self.sample.share(c, fits) >= least}
         may_fill_later = role in _SPARSE_ROLES and not self.sample.is_whole
         if not tiers and (role in ("text", "liked", "disliked") or may_fill_later):
             tiers = {c: tier for c, tier in named.items() if not self.sample.filled(c)}
@@ -98,9 +100,8 @@ def choose_details(columns: Columns) -> None:
     """All but the text, the title and what is reviewed."""
     sample = columns.sample
     columns.choose("translation", "liked", "disliked", "question", "answer", "reply", "review_id")
-    columns.take(
-        "date", sorted(columns.candidates("date"), key=lambda c: "unix" not in words_of(c))
-    )
+    dates = sorted(columns.candidates("date"), key=lambda column: "unix" not in words_of(column))
+    columns.take("date", [c for c in dates if sample.share(c, looks_like_date)] or dates)
     columns.choose("retrieved", "rating", "scale", "author")
     # Tags may be about anything.
     types = columns.candidates("traveller_type")
@@ -131,13 +132,16 @@ def choose_text(columns: Columns) -> None:
     has_content = bool(chosen.keys() & headings.CONTENT_ROLES)
     if not columns.is_open("text") and has_content:
         return
-    if choices := columns.candidates("text"):
+    is_error = sample.rows == 1 and any(map(headings.reports_error, sample.values))
+    if choices := [
+        c for c in columns.candidates("text") if not is_error or roles_of(c)["text"] < 2
+    ]:
         # Less surely named prose may be the whole of a cut-off text, or a rival to it.
         rivals = [
             c for c in columns.free() if roles_of(c).get("text", 2) < 2 and sample.is_prose(c)
         ]
         choices = list(dict.fromkeys(choices + rivals))
-    elif not has_content:
+    elif not has_content and not is_error:
         choices = _unnamed_prose(columns)
     if len(choices) == 2 and columns.is_open("translation"):
         choices = _without_translation(columns, choices)

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from wordofmouth.ingest.exports.values import is_missing
 from wordofmouth.ingest.vocabulary import any_of, words
+from wordofmouth.store.lexicon import COINED, rarity, stem
 
 FEW_ROWS = 20
 
@@ -25,7 +27,7 @@ class Sample:
     is_whole: bool
 
     def filled(self, column: str) -> list[str]:
-        return [value for value in self.values[column] if value]
+        return [value for value in self.values[column] if not is_missing(value)]
 
     def distinct(self, column: str) -> set[str]:
         return set(self.filled(column))
@@ -82,6 +84,18 @@ def is_person(name: str) -> bool:
     if _PERSON.fullmatch(name) or _INITIAL_OR_HANDLE.fullmatch(name):
         return True
     return first in words("people.given_names") and len(rest) < 3 and not _has_things_words(name)
+
+
+def may_be_person(name: str) -> bool:
+    """Two capitalised words that are not English, which may as well be a restaurant."""
+    parts = name.split()
+    is_shaped = len(parts) == 2 and all(part[0].isupper() for part in parts)
+    return (
+        is_shaped
+        and rarity(stem(parts[0].lower())) == COINED
+        and not is_thing(name)
+        and (rarity(stem(parts[1].lower())) == COINED)
+    )
 
 
 def is_thing(name: str) -> bool:

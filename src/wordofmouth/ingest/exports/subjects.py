@@ -10,7 +10,7 @@ from wordofmouth.ingest.exports.dates import looks_like_date
 from wordofmouth.ingest.exports.headings import roles_of, words_of
 from wordofmouth.ingest.exports.privacy import EMAIL
 from wordofmouth.ingest.exports.roles import ENTITY_ROLES, Columns, listed
-from wordofmouth.ingest.exports.sample import FEW_ROWS, has_words, is_verdict
+from wordofmouth.ingest.exports.sample import FEW_ROWS, has_words, is_verdict, may_be_person
 
 _PATH = re.compile(r"[a-z]+s/[\w-]+(/[\w-]+)*")
 # A person seldom writes this many of a file's reviews, and a thing seldom has only one.
@@ -91,7 +91,7 @@ def _choose_plain_name(columns: Columns) -> None:
     # Some APIs call a record's path its name.
     names = [c for c in columns.candidates("name") if sample.share(c, _PATH.fullmatch) < 0.5]
     titles = [c for c in columns.candidates("title") if words_of(c) == "title"]
-    titles = [c for c in titles if sample.share(c, is_verdict) < 0.3]
+    titles = [c for c in titles if _is_filled(columns, c) and sample.share(c, is_verdict) < 0.3]
     if maker := chosen.get("entity_name"):
         for column in names + titles if headings.names_maker(maker) else ():
             is_finer = len(sample.distinct(column)) > len(sample.distinct(maker))
@@ -135,12 +135,21 @@ def _names_entities(columns: Columns, column: str) -> bool | None:
         if not _is_prolific(columns, column):
             return False
         return True if len(names) == 1 else None
+    if len(names) >= _MANY_NAMES and not columns.repeats(column):
+        return False
+    is_placed = columns.candidates("address") or roles_of(author or "").get("author") == 1
+    if sample.share(column, may_be_person) >= 0.5 and not (
+        is_placed or _is_prolific(columns, column)
+    ):
+        return None
     if _groups(columns, column):
         return True
-    if len(names) >= _MANY_NAMES:
-        return None if columns.repeats(column) else False
-    is_described = any(map(columns.candidates, ("kind", "aliases", "address")))
-    return True if is_described or roles_of(author or "").get("author") == 1 else None
+    is_described = is_placed or columns.candidates("kind") or columns.candidates("aliases")
+    return True if is_described and len(names) < _MANY_NAMES else None
+
+
+def _is_filled(columns: Columns, column: str) -> bool:
+    return len(columns.sample.filled(column)) > 0.8 * columns.sample.rows
 
 
 def _is_prolific(columns: Columns, column: str) -> bool:
@@ -164,7 +173,7 @@ def _choose_unknown(columns: Columns, titles: list[str]) -> None:
         if column in titles
         or (words_of(column) == "location" and not has_author)
         or (not roles_of(column) and headings.may_be_entity(column))
-        if len(sample.filled(column)) > 0.8 * sample.rows and len(sample.distinct(column)) > 1
+        if _is_filled(columns, column) and len(sample.distinct(column)) > 1
         if _groups(columns, column) and sample.share(column, _may_be_name) > 0.8
         if not sample.holds_people(column)
     ]

@@ -2,6 +2,7 @@
 
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports.dates import DateColumn
+from wordofmouth.ingest.exports.headings import CONTENT_ROLES
 from wordofmouth.ingest.exports.layout import Layout
 from wordofmouth.ingest.exports.marks import Marks
 from wordofmouth.ingest.exports.ratings import RatingColumn
@@ -32,7 +33,8 @@ class Survey:
                 headings.update(row)
             cells = layout.cells(row)
             self.dates.add(cells.get("date", ""), line)
-            self.ratings.add(cells)
+            if cells.keys() & {*CONTENT_ROLES, "title", "translation"}:  # A row of totals has none.
+                self.ratings.add(cells)
             if is_rounded_id(entity_id := cells.get("entity_id", "")):
                 raise WomError(
                     f"{table.name}, line {line}: a spreadsheet has rounded the id to {entity_id}. "

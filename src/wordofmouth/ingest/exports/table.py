@@ -9,7 +9,7 @@ from itertools import islice
 
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports.headings import CONTENT_ROLES, roles_of
-from wordofmouth.ingest.exports.sample import Sample
+from wordofmouth.ingest.exports.sample import Sample, is_prose
 
 SAMPLE_ROWS = 2_000
 HEADER_SEARCH_ROWS = 50
@@ -22,6 +22,8 @@ Cells = dict[str, str]
 Grid = Iterator[tuple[int, list[str]]]
 
 _DATUM = re.compile(r"[\d\s.,:/TZ+-]*\d|https?://.+")
+# A form's question can be a heading.
+_ASKS = re.compile(r"(?i)[?:]$|^(please|tell|describe|what|how|why|any)\b.*[^.!]$")
 
 
 @dataclass(frozen=True)
@@ -106,9 +108,10 @@ def grid_table(name: str, subject: str, grid: Callable[[], Grid]) -> Table:
 
 def _is_data(header: list[str], rows: list[list[str]]) -> bool:
     """Whether what stands where a header should is like the rows around it."""
-    if not any(map(roles_of, header)) and any(
-        len(cell.split()) > 4 and cell.endswith((".", "!")) for cell in header
-    ):
+    has_sentence = any(
+        len(cell.split()) > 4 and is_prose(cell) and not _ASKS.search(cell) for cell in header
+    )
+    if has_sentence and not any(map(roles_of, header)):
         return True
     if header == list(map(str, range(len(header)))):
         return False
@@ -119,7 +122,8 @@ def _is_data(header: list[str], rows: list[list[str]]) -> bool:
         or (cell and any(row[place : place + 1] == [cell] for row in rows))
     ]
     named = [cell for cell in header if roles_of(cell) and cell not in alike]
-    return bool(alike) and len(named) < 2 and not any("text" in roles_of(cell) for cell in named)
+    has_text = any("text" in roles_of(cell) for cell in named) and not has_sentence
+    return bool(alike) and len(named) < 2 and not has_text
 
 
 def _filled(grid: Grid) -> Grid:

@@ -50,7 +50,7 @@ def name_in_url(url: str) -> str:
 
 def parse_traveller_type(cell: str) -> str | None:
     """From one value or a list of tags, among which "Family Room" says nothing of who came."""
-    tags = re.split(r"[|,;·•]", parse_name(cell).lower())
+    tags = re.split(r"[|,;·•]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", parse_name(cell)).lower())
     own = [tag for tag in tags if not _BOOKED.search(tag)]
     if len(tags) > 1 or cell.startswith("["):
         return ", ".join(traveller_groups(",".join(own))) or None
