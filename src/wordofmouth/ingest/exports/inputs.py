@@ -100,7 +100,8 @@ def _joined(sample: Sample, options: ReadOptions) -> dict[str, str]:
     if not options.entities or len(ids) < 2 or options.name is not None:
         return {}
     listed = _entities_table(options.entities, options)[1].columns.get("entity_id", ())
-    return {"entity_id": c for c in ids for key in listed if words_of(c) == words_of(key)}
+    shared = [column for column in ids if words_of(column) in map(words_of, listed)]
+    return {"entity_id": shared[0]} if shared else {}
 
 
 def _file_inputs(path: Path, folder: str, options: ReadOptions) -> list[Input]:
