@@ -74,16 +74,19 @@ def import_ours(inputs):
     from contextlib import closing
 
     from wordofmouth.ingest.exports.inputs import ReadOptions, read_inputs
-    from wordofmouth.ingest.importing import Importer, open_target
+    from wordofmouth.ingest.importing import import_into
+    from wordofmouth.ingest.staging import Staging
     from wordofmouth.models.bundle import Bundle
     from wordofmouth.models.encoder import Encoder
+    from wordofmouth.store.database import connect
     from wordofmouth.store.encoding import encode_ahead
 
     encoder = Encoder(Bundle.open())
 
     def run(export, store):
-        with closing(open_target(store, create=True)) as database:
-            Importer(database).run(read_inputs([export], ReadOptions()))
+        with closing(Staging(read_inputs([export], ReadOptions()))) as staging:
+            import_into(store, staging)
+        with closing(connect(store)) as database:
             encode_ahead(database, lambda: encoder)
 
     example = Path(find_spec("wordofmouth").origin).with_name("example") / "reviews.csv"

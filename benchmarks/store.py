@@ -10,13 +10,13 @@ reviews and their vectors, and opens and questions each in a process of its own.
 import argparse
 import csv
 import json
+import os
 import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -47,29 +47,34 @@ def clocked(work):
 
 
 def memory(options):
-    """Import distinct rows with zeros for vectors, so that a large file takes minutes."""
-    import numpy as np
-
-    from wordofmouth.ingest.exports.inputs import ReadOptions, read_inputs
-    from wordofmouth.ingest.importing import Importer, open_target
-
-    encoder = Encoder(Bundle.open())
-    encoder.rows = lambda texts: np.zeros((len(texts), encoder.width), np.float16)
+    """Run `wom import` on a tenth of the rows and on all of them, then on the same file again."""
     with EXAMPLE.open(encoding="utf-8") as file:
         texts = [row["review"] for row in csv.DictReader(file)]
+    options.path.mkdir(parents=True, exist_ok=True)
     for rows in (options.rows // 10, options.rows):
         with tempfile.TemporaryDirectory(dir=options.path) as folder:
-            export = Path(folder) / "reviews.csv"
+            export, store, chance = Path(folder, "all.csv"), Path(folder, "s.db"), random.Random(0)
             with export.open("w", encoding="utf-8", newline="") as file:
                 writer = csv.writer(file)
-                writer.writerow(["hotel", "review"])
-                writer.writerows(
-                    (f"Hotel {row // 50}", f"{texts[row % len(texts)]} We were in room {row}.")
-                    for row in range(rows)
+                writer.writerow(["review_id", "hotel", "date", "rating", "review"])
+                for row in range(rows):
+                    hotel = f"Hotel {chance.randrange(max(1, rows // options.reviews_each))}"
+                    day = f"2024-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}"
+                    text = f"{chance.choice(texts)} We were in room {row}."
+                    text = "Very good." if row % 10 == 0 else text
+                    writer.writerow([f"rev-{row:07}", hotel, day, chance.randint(1, 5), text])
+            command = [sys.executable, "-m", "wordofmouth", "import", export, "--into", store]
+            for attempt in ("import", "again"):
+                start = time.perf_counter()
+                with subprocess.Popen([*command, "--json"], stdout=subprocess.PIPE) as process:
+                    report = json.load(process.stdout)
+                    usage = os.wait4(process.pid, 0)[2]
+                print(
+                    f"{attempt:6} {rows:8,} rows, {report['imported']:8,} stored:"
+                    f" {time.perf_counter() - start:6.1f} s,"
+                    f" {usage.ru_utime + usage.ru_stime:6.1f} s of CPU,"
+                    f" peak {usage.ru_maxrss / 1024:.0f} MB, file {store.stat().st_size >> 20} MB"
                 )
-            with closing(open_target(Path(folder) / "store.db", create=True)) as database:
-                report = Importer(database).run(read_inputs([export], ReadOptions()))
-        print(f"{report.imported:,} reviews imported: peak {peak_megabytes():.0f} MB")
 
 
 def entities():
@@ -159,6 +164,7 @@ def main():
     parser.add_argument("path", type=Path)
     parser.add_argument("--entities", type=int, default=LARGE)
     parser.add_argument("--rows", type=int, default=200_000)
+    parser.add_argument("--reviews-each", type=int, default=50)
     options = parser.parse_args()
     jobs[options.job](options)
 

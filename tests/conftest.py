@@ -71,10 +71,13 @@ def write(tmp_path):
 
 @pytest.fixture
 def exported(wom):
+    """A store's records, less what says which files they came from."""
+
     def exported(location):
         result = wom("export", location)
         assert result.exit_code == 0, result.output
-        return [json.loads(line) for line in result.stdout.splitlines()]
+        records = map(json.loads, result.stdout.splitlines())
+        return [{k: v for k, v in r.items() if k not in ("uid", "history")} for r in records]
 
     return exported
 

@@ -18,16 +18,16 @@ LAYERS = [
     {"research.experts"},
     {"stages"},
     {"models", "research"},
+    {"ingest"},
     {"store"},
-    {"answer", "dialogue", "files", "cluster", "progress"},
+    {"answer", "dialogue", "files", "cluster", "progress", "languages"},
     {"errors"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 
 
 def part_of(names):
-    part = next(part for size in (2, 1) if (part := ".".join(names[:size])) in {*DEPTH, "ingest"})
-    return "store" if part == "ingest" else part
+    return next(part for size in (2, 1) if (part := ".".join(names[:size])) in DEPTH)
 
 
 def imported_parts(path):

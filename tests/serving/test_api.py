@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wordofmouth import Assistant
+from wordofmouth.ingest.importing import put_review
 
 QUIET = "Is the Harbour Light quiet?"
 TWO_TOPICS = "How are the breakfast and the wifi at the Harbour Light?"
@@ -46,7 +47,7 @@ def test_pages_add_up_to_the_evidence_and_keep_the_counts(service, assistant, li
 def test_evidence_is_capped_by_default_and_counts_are_not(start, writable):
     for number in range(70):
         review = {"entity_id": "inn", "review_id": number, "text": "The room was very quiet."}
-        writable.store.upsert_review(review)
+        put_review(writable.store, review)
     answer = ask(start(writable), question="Is the room quiet?", entity="inn")
     assert (len(answer["evidence"]), answer["evidence_total"], answer["next_offset"]) == (
         50,

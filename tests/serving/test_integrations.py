@@ -17,6 +17,7 @@ from markdown_it import MarkdownIt
 from rasa_sdk import Tracker, events
 from rasa_sdk.executor import ActionExecutorRunResult, ActionName
 
+from wordofmouth.ingest.importing import put_review
 from wordofmouth.serving.mcp import create_mcp_server
 from wordofmouth.serving.rasa import RasaTracker
 from wordofmouth.serving.replies import inert_markdown
@@ -189,7 +190,7 @@ def test_no_text_becomes_a_tag_link_or_image_in_markdown(text):
 
 def test_markdown_in_a_review_is_escaped_for_chat_windows(start, writable):
     text = "The breakfast was delicious ![x](/x.png)"
-    writable.store.upsert_review({"entity_id": "inn", "text": text})
+    put_review(writable.store, {"entity_id": "inn", "text": text})
     service, question = start(writable), "Is the breakfast good?"
     reply = chat_client(service).chat.completions.create(
         model="m", messages=[user(question)], extra_body={"entity": "inn"}

@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from wordofmouth import Assistant
+from wordofmouth.ingest.importing import put_review
 
 QUIET = "Is the Harbour Light quiet?"
 COMPARISON = "Which has better service, Saffron Table or Luca's?"
@@ -143,8 +144,9 @@ def test_suggestions_have_answers_and_follow_ups_have_history(visit, service):
 def test_namesakes_can_be_told_apart_and_long_evidence_is_paged(visit, start, writable):
     for number in range(61):
         review = {"review_id": number, "text": f"Room {number} was very quiet."}
-        writable.store.upsert_review(
-            review | {"entity_id": f"inn/{number // 60}", "entity_name": "Kestrel Lodge"}
+        put_review(
+            writable.store,
+            review | {"entity_id": f"inn/{number // 60}", "entity_name": "Kestrel Lodge"},
         )
     page = visit(start(writable))
     ask(page, "Is Kestrel Lodge quiet?").get_by_role("button", name="Kestrel Lodge (inn/0)").click()

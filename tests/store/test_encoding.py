@@ -19,7 +19,7 @@ EXPORT = "hotel,review_id,text\nOak,oak,Kind staff.\n" + "".join(
 
 
 def test_the_stores_commands_load_no_model(tmp_path, write, wom, monkeypatch):
-    monkeypatch.setattr(importing, "load_encoder", None)
+    monkeypatch.setattr(importing, "load_encoder", lambda model: pytest.fail("a model was loaded"))
     path, store = write(EXPORT), tmp_path / "s.db"
     assert wom("import", path, "--into", store).exit_code == 0
     for source in (path, store):

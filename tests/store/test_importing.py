@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from wordofmouth.errors import WomError
+from wordofmouth.ingest.importing import put_review
 from wordofmouth.ingest.sources import open_source
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -27,10 +28,15 @@ def test_only_what_is_new_or_changed_is_encoded(location, write, report, encoder
     assert report(location, path, "--encode")["imported"] == 2
     encoder.seen.clear()
     assert report(location, path)["skipped"] == {"already_stored": 2}
-    later = write(f"hotel,id,text\nAcorn,1,{A}\nAcorn,2,Soft bed.\nAcorn,3,{C}")
+    edited = f"{B} We asked for another."
+    later = write(f"hotel,id,text\nAcorn,1,{A}\nAcorn,2,{edited}\nAcorn,3,{C}")
     found = report(location, later, "--encode")
-    assert (found["imported"], found["updated"], encoder.seen) == (2, 1, ["Soft bed.", C])
-    assert [review["text"] for review in exported(location)] == [A, "Soft bed.", C]
+    assert (found["imported"], found["updated"], encoder.seen) == (
+        2,
+        1,
+        [B, "We asked for another.", C],
+    )
+    assert [review["text"] for review in exported(location)] == [A, edited, C]
 
 
 def test_the_report_says_why_rows_were_skipped(tmp_path, write, report, wom):
@@ -53,15 +59,6 @@ def test_a_dry_run_compares_with_the_store(store, location, write, report, examp
     found = report(location, example / "reviews.csv", write(f"hotel,text\nOak,{A}"), "--dry-run")
     assert (found["imported"], found["skipped"]) == (1, {"already_stored": 72})
     assert exported(location) == before
-
-
-def test_row_numbers_do_not_overwrite_other_reviews(tmp_path, write, report, refusal, read):
-    may = write(f"id,hotel,text\n1,Acorn,{A}\n2,Acorn,{B}\n3,Acorn,Great!", "may.csv")
-    june = write(f"id,hotel,text\n1,Acorn,{C}\n2,Acorn,Kind staff.\n3,Acorn,Great!!", "june.csv")
-    assert len(read(may, june)) == 5
-    report(tmp_path / "s.db", may)
-    assert "belong to other reviews" in refusal(june, into=tmp_path / "s.db")
-    assert report(tmp_path / "s.db", june, "--replace")["updated"] == 3
 
 
 def test_a_new_answer_replaces_an_faqs_old_one(tmp_path, write, report, exported):
@@ -129,14 +126,18 @@ def test_other_models_vectors_are_added_and_deleted_only_when_asked(store, locat
     assert old not in models()
 
 
-def test_an_export_imports_again_without_loss(store, location, wom, tmp_path, read, exported):
-    store.upsert_review({"entity_id": "oak", "title": "Hm", "liked": A, "disliked": B, "rating": 0})
+def test_an_export_imports_again_without_loss(
+    store, location, wom, tmp_path, read, exported, report
+):
+    put_review(store, {"entity_id": "oak", "title": "Hm", "liked": A, "disliked": B, "rating": 0})
     store.remove_entity(HARBOUR)
     for name in ("all.jsonl", "all.csv"):
         assert wom("export", location, "-o", tmp_path / name).exit_code == 0
     original = exported(location)
     assert read(tmp_path / "all.jsonl") == original
     assert read(tmp_path / "all.csv") == [record for record in original if "removed" not in record]
+    assert report(tmp_path / "copy.db", tmp_path / "all.jsonl")["imported"] > 0
+    assert wom("export", tmp_path / "copy.db").stdout == (tmp_path / "all.jsonl").read_text()
 
 
 def test_a_csv_export_runs_no_formula(write, wom, encoder, tmp_path):
@@ -162,7 +163,7 @@ def test_a_file_is_imported_once_and_followed_as_it_changes(write, encoder):
     with open_source(str(path), encoder) as store:
         assert (texts(store), store.entity_count(), store.entity("oak")) == ([A, C], 1, None)
         with pytest.raises(WomError, match="would be lost"):
-            store.upsert_review({"entity_id": "acorn", "text": B})
+            put_review(store, {"entity_id": "acorn", "text": B})
     assert encoder.seen == [A, C]
 
 

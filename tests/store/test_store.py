@@ -7,6 +7,7 @@ import psycopg
 import pytest
 
 from wordofmouth.errors import UnknownEntityError, WomError
+from wordofmouth.ingest.importing import put_review
 from wordofmouth.store import names
 from wordofmouth.store.filters import Filters
 from wordofmouth.store.schema import write_state
@@ -22,8 +23,8 @@ def empty(location, encoder):
 
 
 def add(store, review_id, text="The room was quiet.", entity_id="acorn", **fields):
-    return store.upsert_review(
-        {"entity_id": entity_id, "review_id": review_id, "text": text, **fields}
+    return put_review(
+        store, {"entity_id": entity_id, "review_id": review_id, "text": text, **fields}
     )
 
 
@@ -184,8 +185,8 @@ def test_a_newer_format_and_a_missing_store_are_refused(location, encoder):
     with pytest.raises(WomError, match="not a wordofmouth store"):
         Store(location, encoder)
     with Store(location, encoder, create=True) as store:
-        write_state(store.database, "format", 2)
-    with pytest.raises(WomError, match=r"store format 2.*Upgrade"):
+        write_state(store.database, "format", 3)
+    with pytest.raises(WomError, match=r"store format 3.*Upgrade"):
         Store(location, encoder)
 
 

@@ -1,7 +1,7 @@
 """`wom import`, `wom remove`, `wom info` and `wom export`."""
 
 import sys
-from contextlib import ExitStack, closing
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,7 +39,7 @@ _unused_model_option = click.option("--model", hidden=True, expose_value=False)
 @click.option("--separator", metavar="CHAR", help="The character between cells, or 'tab'.")
 @click.option("--encoding", help="The files' encoding, such as cp1252.")
 @click.option(
-    "--replace", is_flag=True, help="Overwrite reviews of the same id, however different."
+    "--replace", is_flag=True, help="Overwrite reviews of the same id, however different or newer."
 )
 @click.option("--dry-run", is_flag=True, help="Report, but write nothing.")
 @click.option("--encode", is_flag=True, help="Encode everything now, not when first asked about.")
@@ -66,26 +66,26 @@ def import_files(
     names in --entities.
     """
     from wordofmouth.ingest.exports.inputs import ReadOptions, read_entities, read_inputs
-    from wordofmouth.ingest.importing import Importer, open_target
+    from wordofmouth.ingest.importing import import_into
+    from wordofmouth.ingest.staging import Staging
     from wordofmouth.progress import progress_bar
-    from wordofmouth.store.encoding import encode_ahead
-    from wordofmouth.store.schema import read_state, write_state
 
     options = ReadOptions(
         _roles(columns), separator=_separator(separator), entities=entities, **reading
     )
     inputs = read_inputs(files, options)
     listed = read_entities(entities, options) if entities else ()
-    chosen = model and _checked_model(model)
-    with closing(open_target(location, create=bool(files), dry_run=dry_run)) as database:
-        with progress_bar(sum(one.rows for one in inputs), "Importing") as progress:
-            importer = Importer(database, dry_run=dry_run, replace=replace, progress=progress)
-            report = importer.run(inputs, listed)
-        if chosen and not dry_run:
-            write_state(database, "model", chosen)
-        if (encode or ray_address or not files) and not dry_run:
-            load = partial(load_encoder, read_state(database, "model"))
-            report.encoded_again = encode_ahead(database, load, ray_address)
+    chosen = _checked_model(model) if model else None
+    with (
+        progress_bar(2 * sum(one.rows for one in inputs), "Importing") as progress,
+        closing(Staging(inputs, listed, progress)) as staging,
+    ):
+        report = import_into(
+            location, staging, files, replace=replace, dry_run=dry_run, progress=progress
+        )
+    if not dry_run:
+        wanted = encode or bool(ray_address) or not files
+        report.encoded_again = _encode(location, chosen, wanted, ray_address)
     if as_json:
         print_json(report.to_dict() | {"dry_run": dry_run})
     else:
@@ -96,7 +96,9 @@ def import_files(
 @click.command()
 @click.argument("source")
 @click.option("--entity", help="An entity's id or whole name. Alone, removes all of it.")
-@click.option("--review", metavar="ID", help="A review's doc_id, as in an answer's evidence.")
+@click.option(
+    "--review", metavar="ID", help="A review's doc_id or uid, as in an answer's evidence."
+)
 @click.option("--faq", metavar="ID", help="An FAQ's doc_id.")
 @click.option("--undo", is_flag=True, help="Let the next import bring it back.")
 @click.option("--other-models", is_flag=True, help="Delete the vectors of every other model.")
@@ -125,13 +127,7 @@ def remove(
             removal.restore(store.database, entity, kind, doc_id)
             message = "The next import of its file will bring it back."
         else:
-            entity_id, count = removal.remove(store.database, entity, kind, doc_id)
-            what = (
-                f"{kind} {doc_id} of {entity_id}"
-                if kind
-                else f"{entity_id} ({count:,} reviews and FAQs)"
-            )
-            message = f"Removed {what}. The export that it came from is unchanged."
+            message = f"Removed {_remove(store, entity, kind, doc_id)}. Its export is unchanged."
     click.echo(plain(message))
 
 
@@ -175,16 +171,31 @@ def info(source: str, list_entities: bool, as_json: bool) -> None:
 def export(source: str, output: Path | None) -> None:
     """Write out a store's reviews and FAQs. The JSON lines import again without loss."""
     from wordofmouth.files import atomic_text
-    from wordofmouth.store.exporting import write_csv, write_json_lines
+    from wordofmouth.store.exporting import is_export, write_csv, write_json_lines
 
     suffix = output.suffix.lower() if output else ".jsonl"
     if suffix not in (".jsonl", ".ndjson", ".json", ".csv"):
         raise WomError(f"Cannot tell the format of {output}. End its name in .jsonl or .csv.")
     if output and output.resolve() == Path(source).resolve():
         raise WomError(f"{output} is the source itself. Choose another path.")
-    with _open(source) as store, ExitStack() as stack:
-        file = stack.enter_context(atomic_text(output)) if output else sys.stdout
-        (write_csv if suffix == ".csv" else write_json_lines)(store.database, file)
+    write = write_csv if suffix == ".csv" else write_json_lines
+    try:
+        if output and output.exists() and not (output.is_file() and is_export(output)):
+            raise WomError(f"{output} exists and is not an earlier export. Choose another path.")
+        with (
+            _open(source) as store,
+            atomic_text(output) if output else nullcontext(sys.stdout) as file,
+        ):
+            write(store.database, file)
+            file.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # Or Python tries again on its way out.
+        raise WomError(
+            f"Cannot write the export: {error.strerror}. Choose another path."
+        ) from error
 
 
 def load_encoder(model: str | Path | None) -> "Encoder":
@@ -192,6 +203,32 @@ def load_encoder(model: str | Path | None) -> "Encoder":
     from wordofmouth.models.encoder import Encoder
 
     return Encoder(Bundle.open(model))
+
+
+def _remove(store: "Store", entity: str | None, kind: str, doc_id: str) -> str:
+    """Says what went."""
+    from wordofmouth.store import removal
+
+    entity_id = None if entity is None else removal.entity_id_of(store.database, entity)
+    if entity_id and not kind:
+        count = removal.remove_entity(store.database, entity_id) or 0
+        return f"{entity_id} ({count:,} reviews and FAQs)"
+    if owner := removal.remove_document(store.database, entity_id, kind, doc_id):
+        return f"{kind} {doc_id} of {owner}"
+    raise WomError(f"There is no {kind} {doc_id}. Find its doc_id with `wom export`.")
+
+
+def _encode(location: str, chosen: str | None, wanted: bool, ray_address: str | None) -> int:
+    """Record the chosen model, and if `wanted` encode the store with it."""
+    from wordofmouth.store.database import connect
+    from wordofmouth.store.encoding import encode_ahead
+    from wordofmouth.store.schema import read_state, write_state
+
+    with closing(connect(location)) as database:
+        if chosen:
+            write_state(database, "model", chosen)
+        load = partial(load_encoder, read_state(database, "model"))
+        return encode_ahead(database, load, ray_address) if wanted else 0
 
 
 def _checked_model(model: str | Path) -> str:

@@ -34,9 +34,10 @@ ray_option = click.option(
 _FILTER_OPTIONS = {
     "since": ("DATE", "Count only reviews from this day on (YYYY-MM-DD)."),
     "until": ("DATE", "Count only reviews up to this day (YYYY-MM-DD)."),
-    "min_rating": ("N", "Count only reviews rated at least this."),
+    "min_rating": ("N", "Count only reviews rated at least this, such as 4 or 4/5."),
     "max_rating": ("N", "Count only reviews rated at most this."),
     "traveller_type": ("TYPE", "Count only reviews by this type of traveller."),
+    "language": ("CODE", "Count only reviews in this language, such as de."),
 }
 
 

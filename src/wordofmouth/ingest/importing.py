@@ -1,195 +1,248 @@
-"""Filling a store from checked inputs, a batch to a transaction, so that it can stop anywhere."""
+"""Filling a store from staged inputs, a batch to a transaction, so that it can stop anywhere."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
-from dataclasses import dataclass, field
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
-
-from rapidfuzz import fuzz
+from typing import Any, Literal
 
 from wordofmouth.errors import WomError
-from wordofmouth.ingest.exports.entries import Entry, Input, Reason, Removal
-from wordofmouth.ingest.exports.roles import ENTITY_ROLES
-from wordofmouth.ingest.ledger import ROW_NUMBER_CHARACTERS, Ledger
+from wordofmouth.ingest import matching
+from wordofmouth.ingest.entities import Resolver
+from wordofmouth.ingest.exports.entries import Entry, Input
+from wordofmouth.ingest.exports.reviews import single_review
+from wordofmouth.ingest.merging import Change, Merge
 from wordofmouth.ingest.report import Report
-from wordofmouth.store import catalogue, inventory, writing
-from wordofmouth.store.database import Database, SqliteDatabase, connect
-from wordofmouth.store.documents import Document, Key
+from wordofmouth.ingest.staging import Staging, names_no_entity, nothing_usable
+from wordofmouth.store import caches, catalogue, inventory, traces, writing
+from wordofmouth.store.database import Database, Scratch, connect
+from wordofmouth.store.documents import Document, usual_scale
+from wordofmouth.store.migrations import prepare
 from wordofmouth.store.pool import Entity
-from wordofmouth.store.schema import is_blank, prepare
+from wordofmouth.store.schema import is_cache, read_state, write_state
+from wordofmouth.store.store import Store
+from wordofmouth.store.traces import Trace
 
-BATCH_ROWS = 256
-BATCH_CHARACTERS = 200_000
-_EDIT_SIMILARITY = 65
-_PASSED_OVER: dict[str, Reason] = {"unchanged": "already_stored", "removed": "removed"}
+BATCH_ROWS = 5_000
+BATCH_BYTES = 4_000_000
+_API = "api"
+
+Standing = Literal["new", "changed", "unchanged"]
 
 
-@dataclass
-class _Batch:
-    rows: int = 0
-    characters: int = 0
-    entities: dict[str, Entity] = field(default_factory=dict)
-    documents: list[Document] = field(default_factory=list)
-    removals: list[Key] = field(default_factory=list)
+class _Overtaken(Exception):
+    """Another import has written since this one compared its rows with the store."""
 
 
 @dataclass
 class Importer:
-    """`mirror` also deletes what the inputs lack, and `replace` trusts short ids to mean the same.
+    """`replace` trusts ids to mean the same, and lets an earlier version come back.
 
-    `progress` is told of each number of rows done.
+    `barred` are removals made elsewhere. `progress` is told of each number of rows stored.
     """
 
     database: Database
-    dry_run: bool = False
-    mirror: bool = False
+    staging: Staging
     replace: bool = False
+    barred: Sequence[Trace] = ()
     progress: Callable[[int], object] = lambda rows: None
+    gone: list[Trace] = field(default_factory=list)
 
-    def run(self, inputs: list[Input], listed: Iterable[Entity] = ()) -> Report:
-        """`listed` gives names, kinds and aliases to the entities that have reviews or FAQs."""
-        report = Report(inputs)
-        with closing(Ledger(None if self.mirror else self.database)) as ledger:
-            ledger.list_entities(listed)
-            batches = (b for one in inputs for b in self._batches(one, ledger, report))
-            if self.dry_run:
-                deque(batches, maxlen=0)
-            else:
-                self._store(batches)
-                self._describe_entities(ledger)
-            if self.mirror:
-                self._discard_unseen(ledger)
-        if inputs and not report.entities and not report.skipped["removed"]:
-            raise WomError(
-                f"{inputs[0].name} has nothing usable in its {report.rows:,} rows: "
-                f"{report.describe(report.skipped) or 'it is empty'}. "
-                "Give English reviews, or name the right columns with `wom import --column`."
-            )
+    def run(self) -> Report:
+        """Afterwards `gone` has the traces of the stored reviews that the inputs removed."""
+        staging, report = self.staging, self.staging.report
+        matching.create_tables(staging)
+        for table in ("created (entity_id PRIMARY KEY)", "named (entity_id PRIMARY KEY, newest)"):
+            staging.tables.run(f"CREATE TABLE {table}")
+        otherwise = self._only_entity()
+        if self.barred:
+            with self.database.transaction():
+                traces.add(self.database, list(self.barred))
+        resolver = Resolver(self.database, staging, self.replace)
+        for number in range(len(staging.inputs)):
+            staging.tables.run("DELETE FROM named")
+            resolver.resolve(number, otherwise)
+            staging.drop_repeats(number)
+            self._store(number)
+        self._settle_entities()
+        resolver.describe_the_rest()
+        if staging.inputs and not staging.tables.run("SELECT 1 FROM subjects WHERE entity_id > ''"):
+            raise nothing_usable(report)
         return report
 
-    def _batches(self, source: Input, ledger: Ledger, report: Report) -> Iterator[_Batch]:
-        subject = _subject(source, ledger)
-        batch = _Batch()
-        for line, entry in source.entries():
-            if isinstance(entry, Removal):
-                batch.removals.append(entry.key)
-                continue
-            is_row = not isinstance(entry, Entry) or entry.document is not None
-            batch.rows += is_row
-            report.rows += is_row
-            if isinstance(entry, Entry) and entry.deleted:
-                reason: Reason | None = "removed"
-            elif isinstance(entry, Entry):
-                reason = _add(entry, subject or entry.entity, batch, ledger, report)
-            else:
-                reason = entry
-            if reason:
-                report.skip(reason, f"{source.name}, line {line}")
-            if batch.rows >= BATCH_ROWS or batch.characters >= BATCH_CHARACTERS:
-                yield self._without_stored(batch, source, report)
-                batch = _Batch()
-        yield self._without_stored(batch, source, report)
-
-    def _without_stored(self, batch: _Batch, source: Input, report: Report) -> _Batch:
-        standings = writing.standings(self.database, batch.documents)
-        pairs = list(zip(batch.documents, standings, strict=True))
-        if "review_id" in source.columns and "unchanged" not in standings:
-            self._check_ids([d for d, standing in pairs if standing == "changed"], source)
-        batch.documents = [d for d, standing in pairs if standing in ("new", "changed")]
-        report.imported += len(batch.documents)
-        report.updated += standings.count("changed")
-        report.skipped += Counter(_PASSED_OVER[s] for s in standings if s in _PASSED_OVER)
-        return batch
-
-    def _check_ids(self, changed: list[Document], source: Input) -> None:
-        """Refuse to overwrite reviews with others that only share their row numbers."""
-        numbered = [d for d in changed if len(d.doc_id) <= ROW_NUMBER_CHARACTERS]
-        if self.replace or self.mirror or len(numbered) < 2:
-            return
-        pairs = ((new, inventory.document(self.database, new.key)) for new in numbered)
-        edits = sum(old is not None and _is_edit(old.text, new.text) for new, old in pairs)
-        if 2 * edits < len(numbered):
+    def _only_entity(self) -> Entity | None:
+        """What a file of FAQs that names no entity is about."""
+        if not (unnamed := list(filter(names_no_entity, self.staging.inputs))):
+            return None
+        rows = self.staging.tables.run(
+            "SELECT body FROM subjects WHERE id || slug <> ''"
+            " GROUP BY IIF(id = '', slug, id), IIF(id = '', placed, '') LIMIT 2"
+        )
+        known = [pickle.loads(body).entity for (body,) in rows] or [
+            Entity(row[0], "") for row in self.database.run("SELECT id FROM wom_entities LIMIT 2")
+        ]
+        if len(known) != 1:
             raise WomError(
-                f"The ids in column {source.columns['review_id']} of {source.name} belong to other "
-                "reviews in the store. Keep both with --column review_id= "
-                "or overwrite them with --replace."
+                f"{unnamed[0].name} does not say what its questions are about. "
+                "Add a name column, or use `wom import --name NAME`."
             )
+        return known[0]
 
-    def _store(self, batches: Iterable[_Batch]) -> None:
-        for batch in batches:
-            if batch.removals:
+    def _store(self, number: int) -> None:
+        unresolved = self.staging.tables.stream(
+            "SELECT line FROM items i JOIN subjects USING (subject)"
+            " WHERE i.input = ? AND entity_id IS NULL",
+            number,
+        )
+        for (line,) in unresolved:
+            self.staging.skip("ambiguous_entity", number, line)
+        done = 0
+        while True:
+            turn = read_state(self.database, "imports") or "0"
+            matching.Matcher(self.database, self.staging, number, self.replace).run()
+            try:
+                for batch in self._batches(done):
+                    turn = self._commit(number, batch, turn)
+                    done = batch[-1].number
+                return
+            except _Overtaken:
+                continue
+
+    def _batches(self, done: int) -> Iterator[list[Change]]:
+        columns = ", ".join(f"w.{field}" for field in Trace._fields)
+        rows = self.staging.tables.stream(
+            f"SELECT item, line, body, p.uid, {columns} FROM wanted w CROSS JOIN items USING (item)"
+            " LEFT JOIN pairs p USING (item) WHERE item > ? ORDER BY w.rowid",
+            done,
+        )
+        batch: list[Change] = []
+        size = 0
+        for (item, line, body, uid), group in groupby(rows, lambda row: row[:4]):
+            own = [Trace._make(row[4:]) for row in group]
+            batch.append(Change(item, line, pickle.loads(body), uid, own))
+            size += len(body)
+            if len(batch) >= BATCH_ROWS or size >= BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    def _commit(self, number: int, batch: list[Change], turn: str) -> str:
+        report = self.staging.report
+        with self.database.transaction():
+            if (read_state(self.database, "imports") or "0") != turn:
+                raise _Overtaken
+            merge = Merge(self.database, batch, self.replace)
+            outcomes = [merge.add(change) for change in batch]
+            if merge.write() and self.staging.inputs[number].source != _API:
+                write_state(self.database, "imports", turn := str(int(turn) + 1))
+        self.gone += merge.gone
+        report.deleted += len({trace.uid for trace in merge.gone})
+        report.shared_ids += merge.shared_ids
+        for change, outcome in zip(batch, outcomes, strict=True):
+            if outcome == "new" or outcome == "changed":
+                report.imported += 1
+                report.updated += outcome == "changed"
+            elif change.item.is_row:
+                self.staging.skip(outcome, number, change.line)
+            report.unread.update(change.item.unread)
+        vacated = [(entity_id,) for entity_id in merge.vacated]
+        self.staging.tables.run_many("INSERT OR IGNORE INTO created VALUES (?)", vacated)
+        self.progress(len(batch))
+        return turn
+
+    def _settle_entities(self) -> None:
+        """Remove those that an export lists as removed, and drop those that got nothing."""
+        tables, report = self.staging.tables, self.staging.report
+        rows = tables.stream("SELECT entity_id, body FROM subjects WHERE entity_id > '' ORDER BY 1")
+        for entity_id, group in groupby(rows, lambda row: row[0]):
+            subjects = [pickle.loads(body) for _, body in group]
+            if any(subject.removed for subject in subjects):
                 with self.database.transaction():
-                    writing.bar(self.database, batch.removals)
-            writing.put(self.database, batch.entities.values(), batch.documents)
-            self.progress(batch.rows)
-
-    def _describe_entities(self, ledger: Ledger) -> None:
-        """Bring stored entities up to the fullest description, whichever row or file had it."""
-        for page in ledger.descriptions():
-            stored = catalogue.find_entities(self.database, (entity.id for entity in page))
-            known = [entity for entity in page if entity.id in stored]
-            writing.put(self.database, known, [])
-
-    def _discard_unseen(self, ledger: Ledger) -> None:
-        for page in inventory.documents(self.database):
-            writing.discard(self.database, [d.key for d in page if not ledger.has_seen(d.key)])
-        entities = catalogue.all_entities(self.database)
-        if unseen := [(n, entity) for n, entity in entities if not ledger.has_seen((entity.id,))]:
-            with writing.changing(self.database):
-                catalogue.drop_entities(self.database, unseen)
+                    gone = writing.remove_entity(self.database, entity_id)
+                self.gone += gone
+                report.deleted += len({trace.uid for trace in gone})
+            elif any(subject.kept for subject in subjects):
+                tables.run("DELETE FROM created WHERE entity_id = ?", entity_id)
+        for page in matching.pages(tables.stream("SELECT entity_id FROM created"), BATCH_ROWS):
+            with self.database.transaction():
+                writing.drop_if_empty(self.database, [entity_id for (entity_id,) in page])
+        used = tables.stream(
+            "SELECT entity_id, MAX(slug) FROM subjects WHERE entity_id > '' GROUP BY entity_id"
+        )
+        for page in matching.pages(used, BATCH_ROWS):
+            names = dict(page)
+            found = [entity for _, entity in catalogue.find_entities(self.database, names).values()]
+            report.entities += len(found)
+            report.unnamed_entities += sum(e.name == e.id and not names[e.id] for e in found)
 
 
-def open_target(location: str | Path, create: bool, dry_run: bool = False) -> Database:
-    """The store to import into. A dry run gets a scratch one in place of a new one."""
+def import_into(
+    location: str | Path,
+    staging: Staging,
+    files: Sequence[Path] = (),
+    *,
+    replace: bool = False,
+    dry_run: bool = False,
+    progress: Callable[[int], object] = lambda rows: None,
+) -> Report:
+    """A dry run is one transaction that is never committed."""
     exists = "://" in str(location) or Path(location).exists()
-    if not exists and not create:
+    if not exists and not staging.inputs:
         raise WomError(f"There is no store {location}. Name the files to import into it.")
-    database = connect(location) if exists or not dry_run else SqliteDatabase(None)
-    try:
-        if dry_run and is_blank(database):
-            database.close()
-            database = SqliteDatabase(None)
-        prepare(database, create)
-        if not dry_run:
-            writing.update_names(database)
-    except BaseException:
-        database.close()
-        raise
-    return database
+    barred = caches.barred(files, from_cache=False)
+    with (
+        closing(Scratch() if dry_run and not exists else connect(location)) as database,
+        database.transaction(commit=False) if dry_run else nullcontext(),
+    ):
+        prepare(database, create=bool(staging.inputs))
+        importer = Importer(database, staging, replace, barred, progress)
+        report = importer.run()
+    if importer.gone and not dry_run:
+        caches.purge(importer.gone)
+    return report
 
 
-def _is_edit(old: str, new: str) -> bool:
-    return old in new or fuzz.ratio(old[:500], new[:500]) > _EDIT_SIMILARITY
+def put_review(store: Store, fields: Mapping[str, Any]) -> tuple[Document, Standing]:
+    """Add or replace one review, cleaned as an export's row is. Says how it stood before.
+
+    `fields` has `entity_id` and `text` (or `liked` and `disliked`), and may have `review_id`,
+    `title`, `date`, `rating`, `traveller_type`, `author`, `entity_name` and `kind`.
+    """
+    database = store.database
+    if is_cache(database):
+        raise WomError(
+            "These reviews are read from files, so an added one would be lost. "
+            "Run `wom import FILE --into STORE` and use that store."
+        )
+    entity, document = single_review(fields)
+    with database.transaction():
+        known: tuple[Trace, ...] = ()
+        if stored := inventory.find(database, entity.id, "review", document.doc_id):
+            document = replace(document, doc_id=stored.document.doc_id)
+        if document.rating is not None and not document.scale:
+            document = replace(document, scale=_scale(database, document, stored))
+        if stored:
+            own = traces.trace_of(document, _API)._replace(uid=stored.uid)
+            known = (own,)
+        entry = Entry(entity, document, traces=known)
+        given = Input("the review", 1, lambda: iter([(1, entry)]), source=_API)
+        with closing(Staging([given])) as staging:
+            report = Importer(database, staging, replace=True).run()
+    store.refresh()
+    if report.skipped["removed"]:
+        raise WomError(
+            "That review or its entity was removed. Run `wom remove --undo` to let it back in."
+        )
+    return document, "changed" if report.updated else "new" if report.imported else "unchanged"
 
 
-def _subject(source: Input, ledger: Ledger) -> Entity | None:
-    """The entity of a file of FAQs that names none."""
-    if not source.columns or source.entity_name or source.columns.keys() & set(ENTITY_ROLES):
-        return None
-    if entity := ledger.only_entity():
-        return entity
-    raise WomError(
-        f"{source.name} does not say what its questions are about. "
-        "Add a name column, or use `wom import --name NAME`."
-    )
-
-
-def _add(
-    entry: Entry, given: Entity, batch: _Batch, ledger: Ledger, report: Report
-) -> Reason | None:
-    entity = ledger.resolve(given)
-    if not isinstance(entity, Entity):
-        return entity
-    if entry.document:
-        document = ledger.admit(entry, entity)
-        if document is None:
-            return "duplicate"
-        batch.documents.append(document)
-        batch.characters += len(document.text)
-        report.unread.update(entry.unread)
-    if entity.id not in batch.entities and ledger.is_first_use(entity):
-        report.entities += 1
-        report.unnamed_entities += entity.name == entity.id and not given.name
-    batch.entities[entity.id] = entity
-    return None
+def _scale(database: Database, document: Document, stored: inventory.Stored | None) -> float:
+    """A bare rating is on the scale of the review that it replaces, or on its entity's."""
+    rating = document.rating or 0
+    scales = [stored.document.scale] if stored and stored.document.scale else []
+    query = "SELECT DISTINCT scale FROM wom_documents WHERE entity_id = ? AND scale IS NOT NULL"
+    scales = scales or [scale for (scale,) in database.run(query, document.entity_id)]
+    return scales[0] if len(scales) == 1 and rating <= scales[0] else usual_scale(rating)

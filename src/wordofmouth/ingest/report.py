@@ -19,6 +19,8 @@ EXPLANATIONS: dict[Reason, str] = {
     "ambiguous_entity": "naming an entity that several share the name of",
     "duplicate": "duplicates",
     "removed": "removed earlier",
+    "deleted": "marked as deleted",
+    "superseded": "corrected since (--replace brings them back)",
     "already_stored": "already stored",
 }
 _LOST_OPINIONS: set[Reason] = {
@@ -45,6 +47,8 @@ class Report:
     entities: int = 0
     unnamed_entities: int = 0
     encoded_again: int = 0
+    deleted: int = 0
+    shared_ids: int = 0
     skipped: Counter[Reason] = field(default_factory=Counter)
     first_skipped: dict[Reason, str] = field(default_factory=dict)
     unread: Counter[str] = field(default_factory=Counter)
@@ -81,6 +85,10 @@ class Report:
             yield f"  {count:,} kept without their unreadable {role}"
         if self.unnamed_entities:
             yield f"  {self.unnamed_entities:,} entities have an id but no name: add --entities"
+        if self.deleted:
+            yield f"  removed {self.deleted:,} stored reviews and FAQs, as the files say"
+        if self.shared_ids:
+            yield f"  {self.shared_ids:,} have another review's id: both are kept"
         if self.encoded_again:
             yield f"  encoded {self.encoded_again:,} stored reviews and FAQs with this model"
 

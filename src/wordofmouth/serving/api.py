@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 
 from wordofmouth.dialogue import Dialogue, parse_dialogue
 from wordofmouth.errors import WomError
+from wordofmouth.ingest.importing import put_review
 from wordofmouth.serving.desk import Desk
 from wordofmouth.serving.errors import JsonReply
 from wordofmouth.serving.replies import AnswerPage, EntityList, Review
@@ -79,12 +80,11 @@ def review_routes(desk: Desk) -> APIRouter:
             return Review.of(stored)
         raise HTTPException(404, _NO_REVIEW)
 
-    @router.put("/v1/reviews")
-    async def put_review(body: NewReview) -> StoredReview:
+    @router.put("/v1/reviews", name="put_review")
+    async def store_review(body: NewReview) -> StoredReview:
         """Add or replace a review. The next answer counts it."""
         fields = body.model_dump(exclude_none=True)
-        stored, standing = await desk.slowly(store.upsert_review, fields)
-        assert standing != "removed"
+        stored, standing = await desk.slowly(put_review, store, fields)
         return StoredReview(standing, Review.of(stored))
 
     @router.delete("/v1/reviews", status_code=204)

@@ -48,13 +48,14 @@ class Closed(BaseModel):
 
 
 class ReviewFilters(Closed):
-    """Which reviews count. Bounds are inclusive, and ratings are on the export's own scale."""
+    """Which reviews count. Bounds are inclusive, and a rating is like 4 or "4/5"."""
 
     since: Day | None = None
     until: Day | None = None
-    min_rating: float | None = None
-    max_rating: float | None = None
+    min_rating: float | str | None = None
+    max_rating: float | str | None = None
     traveller_type: str | None = None
+    language: str | None = None
 
 
 def filter_values(filters: ReviewFilters | None) -> dict[str, Any] | None:

@@ -3,6 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from wordofmouth.store import names
 from wordofmouth.store.database import Database, Row, each
@@ -10,30 +12,80 @@ from wordofmouth.store.documents import slug
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.schema import read_state, write_state
 
-SELECT_ENTITIES = "SELECT number, id, name, kind, aliases FROM wom_entities"
+SELECT_ENTITIES = "SELECT number, id, name, kind, aliases, city, address FROM wom_entities"
 _PAGE = 1_000
 
 
+class Description(NamedTuple):
+    """How an export once referred to an entity. It outlives the entity's removal.
+
+    `slug` is of the name, and `newest` its reviews' last date.
+    """
+
+    entity_id: str
+    given_id: str = ""
+    slug: str = ""
+    city: str = ""
+    address: str = ""
+    source: str = ""
+    newest: str = ""
+
+
 def entity_from_row(row: Row) -> Entity:
-    _, entity_id, name, kind, aliases = row
-    return Entity(entity_id, name, kind, () if aliases == "[]" else tuple(json.loads(aliases)))
+    _, entity_id, name, kind, aliases, *place = row
+    return Entity(entity_id, name, kind, () if aliases == "[]" else (*json.loads(aliases),), *place)
 
 
-def entity_row(entity: Entity) -> Row:
-    return entity.id, entity.name, entity.kind, json.dumps(entity.aliases), slug(entity.name)
+def _entity_row(entity: Entity) -> Row:
+    about = entity.id, entity.name, entity.kind, json.dumps(entity.aliases)
+    return *about, slug(entity.name), entity.city, entity.address
 
 
 def completed(entity: Entity, other: Entity) -> Entity:
     """`entity`, with what it lacks taken from another description of it."""
-    name = other.name if entity.name == entity.id else entity.name
-    return Entity(entity.id, name, entity.kind or other.kind, entity.aliases or other.aliases)
+    return replace(
+        entity,
+        name=other.name or entity.name if entity.name in ("", entity.id) else entity.name,
+        **{
+            field: getattr(entity, field) or getattr(other, field)
+            for field in ("kind", "aliases", "city", "address")
+        },
+    )
+
+
+def descriptions(database: Database, condition: str, *parameters: object) -> list[Description]:
+    rows = database.run(f"SELECT * FROM wom_descriptions WHERE {condition}", *parameters)
+    return list(map(Description._make, rows))
+
+
+def described_as(database: Database, wanted: Description) -> list[Description]:
+    """The records of this description, whichever entity they are of."""
+    column = "given_id" if wanted.given_id else "slug"
+    found = descriptions(
+        database, f"{column} = ? AND city = ?", getattr(wanted, column), wanted.city
+    )
+    return [known for known in found if known[1:-1] == wanted[1:-1]]
+
+
+def describe(database: Database, given: Iterable[Description]) -> None:
+    """Record those that are new, and the newest date of the rest."""
+    same = " AND ".join(f"{field} = ?" for field in Description._fields[:-1])
+    for one in given:
+        before = descriptions(database, same, *one[:-1])
+        one = one._replace(newest=max(known.newest for known in (one, *before)))
+        if before != [one]:
+            database.run(f"DELETE FROM wom_descriptions WHERE {same}", *one[:-1])
+            database.insert("wom_descriptions", [one])
+
+
+def removed_entities(database: Database, ids: Iterable[str]) -> set[str]:
+    rows = database.run("SELECT id FROM wom_removed_entities WHERE id {listed}", each(set(ids)))
+    return {entity_id for (entity_id,) in rows}
 
 
 def find_entities(database: Database, ids: Iterable[str]) -> dict[str, tuple[int, Entity]]:
     """Those of `ids` that are stored, each with its row's number."""
-    rows = database.run(
-        SELECT_ENTITIES + " WHERE id {among} SELECT value FROM {each}))", each(set(ids))
-    )
+    rows = database.run(SELECT_ENTITIES + " WHERE id {listed}", each(set(ids)))
     return {row[1]: (row[0], entity_from_row(row)) for row in rows}
 
 
@@ -68,10 +120,7 @@ def put_entities(database: Database, entities: Iterable[Entity]) -> bool:
             changed.append((number, new))
     if changed:
         drop_entities(database, replaced)
-        database.run_many(
-            "INSERT INTO wom_entities VALUES (?, ?, ?, ?, ?, ?)",
-            [(number, *entity_row(entity)) for number, entity in changed],
-        )
+        database.insert("wom_entities", [(n, *_entity_row(entity)) for n, entity in changed])
         _index_names(database, changed)
         _count_kinds(database, changed, +1)
     return bool(changed)
@@ -97,7 +146,7 @@ def rebuild_names(database: Database) -> None:
 
 def _index_names(database: Database, entities: list[tuple[int, Entity]]) -> None:
     rows = [(key, number) for number, entity in entities for key in names.name_keys(entity)]
-    database.run_many("INSERT INTO wom_names VALUES (?, ?)", sorted(rows))
+    database.insert("wom_names", sorted(rows))
 
 
 def _count_kinds(database: Database, entities: list[tuple[int, Entity]], sign: int) -> None:

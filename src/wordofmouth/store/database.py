@@ -1,12 +1,14 @@
-"""One connection to SQLite or PostgreSQL, behind one dialect of SQL.
+"""Connections to SQLite or PostgreSQL, behind one dialect of SQL.
 
 Queries are written with `?` for parameters and the few `{fragments}` in which the two differ.
 """
 
 import json
+import os
 import re
 import sqlite3
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,10 +16,13 @@ from typing import Any, ClassVar
 
 from wordofmouth.errors import WomError, needs_extra
 
-LOCK_WAIT_SECONDS = 60
+WAIT_SECONDS = 20.0
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 Row = tuple[Any, ...]
+
+# Closing a connection that came through a fork would end the parent's session or its locks.
+_inherited: list[object] = []
 
 
 class StoreError(WomError):
@@ -29,82 +34,159 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def each(values: Iterable[str | tuple[str, ...]]) -> str:
-    """The parameter of `{each}`, a table of texts named `value`, or of `{keys}`, one of keys."""
-    return json.dumps([storable(value) if isinstance(value, str) else value for value in values])
+def each(values: Iterable[str]) -> str:
+    """The parameter of `{each}`, a table of texts named `value`, or of `{listed}`, a test."""
+    return json.dumps([storable(value) for value in values])
 
 
 class Database:
-    """Safe to share between threads, which take turns."""
+    """Safe to share between threads and across a fork: each caller borrows a connection.
+
+    Once one call has waited in vain, those queued behind it give up quickly, until one succeeds.
+    """
 
     name: str
+    damaged = False
     _FRAGMENTS: ClassVar[dict[str, str]]
-    _BEGIN: ClassVar[tuple[str, ...]]
     _PLACEHOLDER: ClassVar[str]
     _failure: type[Exception]
 
     def __init__(self) -> None:
-        self._lock = threading.RLock()
         self._statements: dict[str, str] = {}
-        self._in_transaction = False
-        try:
-            self._connection = self._connect()
-        except self._failure as error:
-            raise self._explain(error) from error
+        self._idle: list[Any] = []
+        self._process = os.getpid()
+        self._thread = threading.local()
+        self._closed = False
+        self._hurried_until = 0.0
+        with self._borrowed():
+            pass
 
     def run(self, sql: str, *parameters: object) -> list[Row]:
         """Run one statement, and return its rows if it has any."""
-        with self._lock:
-            try:
-                return self._fetch(self._translate(sql), parameters)
-            except self._failure as error:
-                raise self._explain(error) from error
+        try:
+            with self._borrowed() as connection:
+                return self._fetch(connection, self._translate(sql), parameters)
+        except StoreError as error:
+            if self._pinned() or not self._was_dropped(error):
+                raise
+        with self._borrowed() as connection:
+            return self._fetch(connection, self._translate(sql), parameters)
 
-    def mapping(self, sql: str) -> dict[Any, Any]:
+    def mapping(self, sql: str, *parameters: object) -> dict[Any, Any]:
         """The rows of a query for two columns."""
-        return dict(self.run(sql))
+        return dict(self.run(sql, *parameters))
 
     def run_many(self, sql: str, rows: Sequence[Row]) -> None:
-        with self._lock:
-            try:
-                self._connection.cursor().executemany(self._translate(sql), rows)
-            except self._failure as error:
-                raise self._explain(error) from error
+        if rows:
+            with self._borrowed() as connection:
+                connection.cursor().executemany(self._translate(sql), rows)
+
+    def insert(self, table: str, rows: Sequence[Row]) -> None:
+        if rows:
+            self.run_many(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All or nothing, and one writer at a time across processes."""
-        with self._lock:
+    def transaction(self, commit: bool = True) -> Iterator[None]:
+        """All or nothing, and one writer at a time. Within another, it is part of that one."""
+        if self._pinned():
+            yield
+            return
+        self.follow()
+        self.run("SELECT 1")  # Replaces a connection that the server has dropped.
+        with self._borrowed() as connection:
+            self._thread.connection = connection
             try:
-                for statement in self._BEGIN:
-                    self.run(statement)
-                    self._in_transaction = True
+                self._begin(connection)
                 yield
-                self.run("COMMIT")
+                self.run("COMMIT" if commit else "ROLLBACK")
             except BaseException:
                 with suppress(self._failure):
-                    self._connection.rollback()
+                    connection.rollback()
                 raise
             finally:
-                self._in_transaction = False
+                self._thread.connection = None
+
+    def follow(self) -> None:
+        """Make sure that the next statement reaches what is now at the store's location."""
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        self._closed = True
+        self._disconnect()
+
+    def _pinned(self) -> Any:
+        if self._process != os.getpid():
+            _inherited.append((self._idle, self._thread))
+            self._idle, self._thread, self._process = [], threading.local(), os.getpid()
+        return getattr(self._thread, "connection", None)
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[Any]:
+        if self._closed:
+            raise StoreError(f"The store {self.name} is closed. Open it again.")
+        pinned, idle = self._pinned(), self._idle
+        connection = pinned
+        try:
+            if not pinned:
+                hurried = time.monotonic() < self._hurried_until
+                patience = WAIT_SECONDS / 20 if hurried else WAIT_SECONDS
+                with suppress(IndexError):
+                    connection = idle.pop()
+                connection = connection or self._connect(patience)
+                connection.wait_at_most(patience)
+            yield connection
+            self._hurried_until = 0.0
+        except self._failure as error:
+            if self._is_timeout(error):
+                self._hurried_until = time.monotonic() + WAIT_SECONDS
+            raise self._explain(error) from error
+        finally:
+            if connection and not pinned:
+                if idle is self._idle and not connection.closed:
+                    idle.append(connection)
+                else:
+                    connection.close()
+
+    def _disconnect(self) -> None:
+        """Close the idle connections now, and those in use when they come back."""
+        self._pinned()
+        idle, self._idle = self._idle, []
+        with suppress(IndexError):
+            while True:
+                idle.pop().close()
 
     def _translate(self, sql: str) -> str:
         if sql not in self._statements:
             self._statements[sql] = sql.format(**self._FRAGMENTS).replace("?", self._PLACEHOLDER)
         return self._statements[sql]
 
-    def _connect(self) -> Any:
+    def _begin(self, connection: Any) -> None:
         raise NotImplementedError
 
-    def _fetch(self, statement: str, parameters: Row) -> list[Row]:
+    def _connect(self, patience: float) -> Any:
         raise NotImplementedError
+
+    def _fetch(self, connection: Any, statement: str, parameters: Row) -> list[Row]:
+        raise NotImplementedError
+
+    def _is_timeout(self, error: Exception) -> bool:
+        raise NotImplementedError
+
+    def _was_dropped(self, error: StoreError) -> bool:
+        """Whether a new connection may do better."""
+        return False
 
     def _explain(self, error: Exception) -> StoreError:
         raise NotImplementedError
+
+
+class _SqliteConnection(sqlite3.Connection):
+    closed = False
+    _patience = 0.0
+
+    def wait_at_most(self, seconds: float) -> None:
+        if seconds != self._patience:
+            self.execute(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
+            self._patience = seconds
 
 
 class SqliteDatabase(Database):
@@ -115,16 +197,13 @@ class SqliteDatabase(Database):
 
     _FRAGMENTS: ClassVar = {
         "each": "json_each(?)",
-        "keys": "SELECT key AS place, json_extract(value, '$[0]') AS entity_id,"
-        " json_extract(value, '$[1]') AS kind, json_extract(value, '$[2]') AS doc_id"
-        " FROM json_each(?)",
+        "listed": "IN (SELECT value FROM json_each(?))",
         "among": "IN (SELECT * FROM (",
         "number": "INTEGER",
         "bytes": "BLOB",
         "clustered": "WITHOUT ROWID",
         "tables": "SELECT name FROM sqlite_master",
     }
-    _BEGIN = ("BEGIN IMMEDIATE",)
     _PLACEHOLDER = "?"
     _failure = sqlite3.Error
     _ADVICE: ClassVar = {
@@ -132,108 +211,83 @@ class SqliteDatabase(Database):
         "IOERR": "Check the disk's free space and run it again; what was stored is intact.",
         "BUSY": "Another program is holding it. Try again when that has finished.",
         "READONLY": "Make the file and its folder writable.",
-        "CANTOPEN": "Check that its folder exists and that you may use it.",
+        "CANTOPEN": "Check that it and its folder exist and that you may use them.",
         "NOTADB": "Give the path of a store, or a new path.",
     }
 
     def __init__(self, path: Path | None) -> None:
-        """With no path, a scratch database that spills to disk and leaves no file."""
         self.name = str(path or "in the temporary folder")
-        self._file = path.absolute() if path else ""
+        self._file = path and path.absolute()
+        self._mode = "rwc"
+        self._seen = self._stamp()
         super().__init__()
+        self._mode = "rw"
 
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            self._file,
-            LOCK_WAIT_SECONDS,
+    def follow(self) -> None:
+        if (stamp := self._stamp()) != self._seen:
+            self._disconnect()
+            self._seen = stamp
+
+    def _stamp(self) -> tuple[int, int] | None:
+        with suppress(OSError):
+            if self._file:
+                status = self._file.stat()
+                return status.st_ino, status.st_ctime_ns
+        return None
+
+    def _connect(self, patience: float) -> _SqliteConnection:
+        return sqlite3.connect(
+            f"{self._file.as_uri()}?mode={self._mode}" if self._file else "",
             isolation_level=None,
             check_same_thread=False,
+            factory=_SqliteConnection,
+            uri=True,
         )
-        if self._file:
-            connection.execute("PRAGMA secure_delete = ON")
-            # A spill would lock readers out for the rest of a transaction, not only its commit.
-            connection.execute("PRAGMA cache_spill = 16384")
-        return connection
 
-    def _fetch(self, statement: str, parameters: Row) -> list[Row]:
-        return self._connection.execute(statement, parameters).fetchall()
+    def _begin(self, connection: sqlite3.Connection) -> None:
+        connection.execute("PRAGMA secure_delete = ON")
+        # A spill would lock readers out for the rest of a transaction, not only its commit.
+        connection.execute("PRAGMA cache_spill = 16384")
+        connection.execute("BEGIN IMMEDIATE")
+
+    def _fetch(self, connection: sqlite3.Connection, statement: str, parameters: Row) -> list[Row]:
+        return connection.execute(statement, parameters).fetchall()
+
+    def _is_timeout(self, error: Exception) -> bool:
+        return _code(error) == "BUSY"
 
     def _explain(self, error: Exception) -> StoreError:
-        code = getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1]
-        advice = self._ADVICE.get(code, "Restore it from a backup, or import into a new store.")
+        self.damaged |= _code(error) in ("CORRUPT", "NOTADB")
+        advice = self._ADVICE.get(
+            _code(error), "Restore it from a backup, or import into a new store."
+        )
         return StoreError(f"Cannot use the store {self.name}: {error}. {advice}")
 
 
-class PostgresDatabase(Database):
-    _FRAGMENTS: ClassVar = {
-        "each": "json_array_elements_text(CAST(? AS json))",
-        "keys": "SELECT place, value ->> 0 AS entity_id, value ->> 1 AS kind, value ->> 2 AS doc_id"
-        " FROM json_array_elements(CAST(? AS json)) WITH ORDINALITY AS keys (value, place)",
-        "among": "= ANY (ARRAY(",
-        "number": "BIGINT",
-        "bytes": "BYTEA",
-        "clustered": "",
-        "tables": "SELECT tablename FROM pg_tables"
-        " WHERE schemaname = ANY (current_schemas(false)) AND tablename ~ '^wom_'",
-    }
-    _BEGIN = ("BEGIN", "SELECT pg_advisory_xact_lock(7827309)")
-    _PLACEHOLDER = "%s"
+class Scratch(SqliteDatabase):
+    """One thread's tables, which spill to disk and leave no file."""
 
-    def __init__(self, url: str) -> None:
-        with needs_extra("postgres"):
-            import psycopg
+    def __init__(self) -> None:
+        super().__init__(None)
+        self._thread.connection = self._idle[0]
+        for statement in ("PRAGMA journal_mode = OFF", "PRAGMA cache_size = -32768", "BEGIN"):
+            self.run(statement)
 
-        self._psycopg = psycopg
-        self._failure = psycopg.Error
-        self._url = re.sub(r"^\w+(\+\w+)?", "postgresql", url)
-        self._closed = False
-        try:
-            self._settings = psycopg.conninfo.conninfo_to_dict(self._url)
-        except psycopg.Error:
-            # The driver's message may quote the password.
-            raise WomError(
-                "The PostgreSQL URL is malformed. Write postgresql://user:password@host:port/name,"
-                " with special characters percent-encoded."
-            ) from None
-        if "@" in str(self._settings.get("host", "")) + str(self._settings.get("dbname", "")):
-            raise WomError("The PostgreSQL URL's password has an @ or a /. Write %40 or %2F.")
-        host, name = (self._settings.get(part, "") for part in ("host", "dbname"))
-        self.name = f"postgresql://{host}/{name}"
-        super().__init__()
-
-    def close(self) -> None:
-        self._closed = True
-        super().close()
-
-    def _connect(self) -> Any:
-        timeout = self._settings.get("connect_timeout", 10)
-        connection = self._psycopg.connect(self._url, autocommit=True, connect_timeout=timeout)
-        connection.execute(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'; SET jit = off")
-        return connection
-
-    def _fetch(self, statement: str, parameters: Row) -> list[Row]:
-        try:
-            cursor = self._connection.execute(statement, parameters, binary=True)
-        except self._psycopg.OperationalError:
-            if self._in_transaction or self._closed or not self._connection.closed:
-                raise
-            # The server was restarted, or dropped an idle connection.
-            self._connection = self._connect()
-            cursor = self._connection.execute(statement, parameters, binary=True)
-        return cursor.fetchall() if cursor.description else []
-
-    def _explain(self, error: Exception) -> StoreError:
-        cause = str(error).partition("\n")[0]
-        return StoreError(f"Cannot use the store {self.name}: {cause}. Check the server and URL.")
+    def stream(self, sql: str, *parameters: object) -> Iterator[Row]:
+        with self._borrowed() as connection:
+            yield from connection.execute(self._translate(sql), parameters)
 
 
-def is_url(location: str | Path) -> bool:
-    return bool(re.match(r"postgres(ql)?(\+\w+)?://", str(location), re.IGNORECASE))
+def _code(error: Exception) -> str:
+    return getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1]
 
 
 def connect(location: str | Path) -> Database:
     """A missing SQLite file is created."""
-    if is_url(location):
+    if re.match(r"postgres(ql)?(\+\w+)?://", str(location), re.IGNORECASE):
+        with needs_extra("postgres"):
+            from wordofmouth.store.postgres import PostgresDatabase
+
         return PostgresDatabase(str(location))
     if scheme := re.match(r"([\w+]{2,})://", str(location)):
         raise WomError(f"A {scheme[1]} URL cannot be a store. Give a path or a postgresql:// URL.")

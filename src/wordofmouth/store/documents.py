@@ -13,7 +13,6 @@ Side = Literal["liked", "disliked"]
 Key = tuple[str, str, str]
 
 MAX_ID_CHARACTERS = 200
-DOCUMENT_COLUMNS = "entity_id, kind, doc_id, text, parts, date, rating, traveller_type"
 
 
 class Part(NamedTuple):
@@ -50,13 +49,16 @@ class Document:
 
     @property
     def digest(self) -> str:
-        """Changes whenever anything stored does."""
-        return content_hash(*self.to_row())
+        """Changes whenever anything but the ids does."""
+        numbers = [None if n is None else float(n) for n in (self.rating, self.scale)]
+        details = self.date, self.traveller_type, self.language, self.translation
+        return content_hash(self.text, self.parts, *numbers, *details)
 
     def to_row(self) -> Row:
-        """The values of `DOCUMENT_COLUMNS`."""
+        """Its fields in order, as plain values."""
         parts = json.dumps(self.parts, separators=(",", ":"))
-        return (*self.key, self.text, parts, self.date, self.rating, self.traveller_type)
+        details = self.date, self.rating, self.traveller_type, self.scale, self.language
+        return (*self.key, self.text, parts, *details, self.translation)
 
     @classmethod
     def from_row(cls, row: Row) -> "Document":

@@ -2,33 +2,43 @@
 
 import csv
 import json
-from collections.abc import Iterator
-from typing import TextIO
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TextIO
 
-from wordofmouth.ingest.exports import dump
-from wordofmouth.store import catalogue, inventory
+from wordofmouth.store import catalogue, inventory, traces
 from wordofmouth.store.database import Database
 from wordofmouth.store.documents import Document
+from wordofmouth.store.inventory import Stored
 from wordofmouth.store.pool import Entity
+from wordofmouth.store.traces import Removed, Trace
+
+MARK, VERSION = "wordofmouth", 2
 
 _CSV_COLUMNS = (
     *("entity_id", "entity_name", "category", "aliases", "review_id", "date", "rating"),
     *("traveller_type", "text", "liked", "disliked", "question", "answer"),
+    *("rating_scale", "city", "address"),
 )
+_OPENINGS = (f'{{"{MARK}": ', "\ufeff" + ",".join(_CSV_COLUMNS[:-3]))
 _WITHOUT_DOCUMENTS = (
     f"{catalogue.SELECT_ENTITIES} e"
     " WHERE NOT EXISTS (SELECT 1 FROM wom_documents WHERE entity_id = e.id) ORDER BY number"
 )
 
 
+def is_export(path: Path) -> bool:
+    """Whether one of the writers below made this file. An empty one may pass for theirs."""
+    with path.open(encoding="utf-8", errors="replace") as file:
+        head = file.read(200)
+    return not head or head.startswith(_OPENINGS)
+
+
 def write_json_lines(database: Database, file: TextIO) -> None:
-    """Everything but the features, which an import derives again."""
-    for entity, document in _documents(database):
-        print(json.dumps(dump.entry_record(entity, document)), file=file)
-    for row in database.run(_WITHOUT_DOCUMENTS):
-        print(json.dumps(dump.entry_record(catalogue.entity_from_row(row), None)), file=file)
-    for key in sorted(database.run("SELECT entity_id, kind, doc_id FROM wom_removed")):
-        print(json.dumps(dump.removal_record(key)), file=file)
+    """Everything but the features. `history` is what the store knows things again by."""
+    for record in _records(database):
+        print(json.dumps({MARK: VERSION} | record), file=file)
 
 
 def write_csv(database: Database, file: TextIO) -> None:
@@ -36,16 +46,55 @@ def write_csv(database: Database, file: TextIO) -> None:
     file.write("\ufeff")
     writer = csv.writer(file)
     writer.writerow(_CSV_COLUMNS)
-    for entity, document in _documents(database):
-        about = [entity.id, entity.name, entity.kind, "|".join(entity.aliases), document.doc_id]
-        details = [document.date, document.rating, document.traveller_type]
-        writer.writerow(map(_inert, [*about, *details, *_text_cells(document)]))
+    for page in _pages(database):
+        for entity, (_, _, document) in page:
+            about = [entity.id, entity.name, entity.kind, "|".join(entity.aliases), document.doc_id]
+            details = [document.date, document.rating, document.traveller_type]
+            rest = [document.scale, entity.city, entity.address]
+            writer.writerow(map(_inert, [*about, *details, *_text_cells(document), *rest]))
 
 
-def _documents(database: Database) -> Iterator[tuple[Entity, Document]]:
-    for page in inventory.documents(database):
-        entities = catalogue.find_entities(database, (document.entity_id for document in page))
-        yield from ((entities[d.entity_id][1], d) for d in page if d.entity_id in entities)
+def _records(database: Database) -> Iterator[dict[str, Any]]:
+    described: set[str] = set()
+
+    def history(entity_id: str, found: Iterable[Trace] = ()) -> dict[str, Any]:
+        """An entity's descriptions go with the first of its records."""
+        rows = {"traces": sorted(found, key=repr)}
+        if entity_id in described:
+            return {"history": rows}
+        described.add(entity_id)
+        known = catalogue.descriptions(database, "entity_id = ?", entity_id)
+        return {"history": rows | {"descriptions": sorted(known)}}
+
+    for page in _pages(database):
+        seen = traces.by_uid(database, (stored.uid for _, stored in page))
+        for entity, (_, uid, document) in page:
+            fields = {"uid": uid} | asdict(document) | history(entity.id, seen.get(uid, ()))
+            yield _about(entity) | fields
+    for entity in map(catalogue.entity_from_row, database.run(_WITHOUT_DOCUMENTS)):
+        yield _about(entity) | history(entity.id)
+    alone = traces.select(database, f"removed IN ({Removed.ALONE:d}, {Removed.ELSEWHERE:d})")
+    for group in sorted(traces.grouped(sorted(alone, key=repr)).values(), key=repr):
+        entity_id, kind, doc_id = group[0][1:4]
+        about = [_about(e) for _, e in catalogue.find_entities(database, [entity_id]).values()]
+        yield {"removed": [entity_id, kind, doc_id]} | dict(*about) | history(entity_id, group)
+    for (entity_id,) in sorted(database.run("SELECT id FROM wom_removed_entities")):
+        group = traces.select(
+            database, f"entity_id = ? AND removed = {Removed.WITH_ENTITY:d}", entity_id
+        )
+        yield {"removed": [entity_id, "", ""]} | history(entity_id, group)
+
+
+def _about(entity: Entity) -> dict[str, Any]:
+    names = {"entity_name": entity.name, "entity_kind": entity.kind, "aliases": entity.aliases}
+    return names | {"city": entity.city, "address": entity.address, "entity_id": entity.id}
+
+
+def _pages(database: Database) -> Iterator[list[tuple[Entity, Stored]]]:
+    for page in inventory.pages(database):
+        entities = catalogue.find_entities(database, (one.document.entity_id for one in page))
+        pairs = ((entities.get(one.document.entity_id), one) for one in page)
+        yield [(found[1], one) for found, one in pairs if found]
 
 
 def _text_cells(document: Document) -> list[str]:

@@ -3,13 +3,18 @@
 import datetime
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from typing import Any
 
 from wordofmouth.errors import WomError
+from wordofmouth.store.documents import usual_scale
+from wordofmouth.store.pool import Details
 
+Bound = float | str
+
+_ROUNDING = 1e-9
 _TRAVELLER_GROUPS = {
     "business": re.compile(r"\b(business|work|colleagues?)\b"),
     "family": re.compile(r"\bfamil(y|ies)\b"),
@@ -21,13 +26,17 @@ _TRAVELLER_GROUPS = {
 
 @dataclass(frozen=True, slots=True)
 class Filters:
-    """Bounds are inclusive. A review that lacks a filtered field is left out; FAQs never are."""
+    """Bounds are inclusive. A review that lacks a filtered field is left out; FAQs never are.
+
+    A rating is a bare number, on the entity's own scale, or a text such as "4/5".
+    """
 
     since: datetime.date | None = None
     until: datetime.date | None = None
-    min_rating: float | None = None
-    max_rating: float | None = None
+    min_rating: Bound | None = None
+    max_rating: Bound | None = None
     traveller_type: str | None = None
+    language: str | None = None
 
     @classmethod
     def parse(cls, filters: "Mapping[str, Any] | Filters | None") -> "Filters":
@@ -43,25 +52,42 @@ class Filters:
         low, high = (_rating(name, filters.get(name)) for name in ("min_rating", "max_rating"))
         if since and until and since > until:
             raise WomError(f"since ({since}) is after until ({until}). Swap them.")
-        if low is not None and high is not None and low > high:
-            raise WomError(f"min_rating ({low:g}) is above max_rating ({high:g}). Swap them.")
-        return cls(since, until, low, high, _traveller_type(filters.get("traveller_type")))
+        if low is not None and high is not None and _are_reversed(low, high):
+            shown = [f"{bound:g}" if isinstance(bound, float) else bound for bound in (low, high)]
+            raise WomError("min_rating ({}) is above max_rating ({}). Swap them.".format(*shown))
+        group = _traveller_type(filters.get("traveller_type"))
+        return cls(since, until, low, high, group, _language(filters.get("language")))
 
     def __bool__(self) -> bool:
         return self != NO_FILTERS
 
-    def admits(self, date: str | None, rating: float | None, traveller_type: str | None) -> bool:
-        """Whether a review with this ISO date, rating and traveller type counts."""
+    def to_dict(self) -> dict[str, Any]:
+        """Those that are set, as JSON values that `parse` accepts."""
+        given = ((name, getattr(self, name)) for name in _NAMES)
+        return {
+            name: value.isoformat() if isinstance(value, datetime.date) else value
+            for name, value in given
+            if value is not None
+        }
+
+    def admits(self, review: Details, scales: Collection[float]) -> bool:
+        """Whether a review counts, among an entity's, whose ratings have these `scales`."""
+        date, rating = review.date, review.rating
         if self.since and (date is None or date < self.since.isoformat()):
             return False
         if self.until and (date is None or date > self.until.isoformat()):
             return False
-        if self.min_rating is not None and (rating is None or rating < self.min_rating):
-            return False
-        if self.max_rating is not None and (rating is None or rating > self.max_rating):
+        for bound, sign in ((self.min_rating, 1), (self.max_rating, -1)):
+            if bound is not None and (
+                rating is None
+                or not review.scale
+                or sign * (rating / review.scale - _share(bound, scales)) < -_ROUNDING
+            ):
+                return False
+        if self.language and review.language != self.language:
             return False
         return self.traveller_type is None or bool(
-            _traveller_keys(self.traveller_type) & _traveller_keys(traveller_type or "")
+            _traveller_keys(self.traveller_type) & _traveller_keys(review.traveller_type or "")
         )
 
 
@@ -90,16 +116,37 @@ def _date(name: str, value: object) -> datetime.date | None:
         raise WomError(f"{name} is {value!r:.60}, not a date. Write it as YYYY-MM-DD.") from None
 
 
-def _rating(name: str, value: object) -> float | None:
+def _rating(name: str, value: object) -> Bound | None:
     if value is None:
         return None
     try:
-        rating = float(str(value))
+        numbers = [float(part) for part in str(value).split("/", 1)]
     except ValueError:
-        rating = math.nan
-    if not math.isfinite(rating):
-        raise WomError(f"{name} is {value!r:.60}, not a number. Give a rating such as 4.")
-    return rating
+        numbers = [math.nan]
+    if not all(map(math.isfinite, numbers)) or min(numbers[1:], default=1) <= 0:
+        raise WomError(f"{name} is {value!r:.60}, not a number. Give a rating such as 4 or 4/5.")
+    return "/".join(f"{number:g}" for number in numbers) if numbers[1:] else numbers[0]
+
+
+def _share(bound: Bound, scales: Collection[float]) -> float:
+    """Where scales are mixed, a bare rating is out of five up to 5, and out of ten above."""
+    if isinstance(bound, str):
+        rating, scale = map(float, bound.split("/"))
+        return rating / scale
+    return bound / (min(scales) if len(scales) == 1 else usual_scale(bound))
+
+
+def _are_reversed(low: Bound, high: Bound) -> bool:
+    """A bare rating and a fraction cannot be compared until the entity is known."""
+    return type(low) is type(high) and _share(low, [1]) > _share(high, [1])
+
+
+def _language(value: object) -> str | None:
+    if value is None:
+        return None
+    if code := isinstance(value, str) and re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", value.lower()):
+        return code[1]
+    raise WomError(f'language is {value!r:.60}. Give an ISO code such as "en" or "de".')
 
 
 def _traveller_type(value: object) -> str | None:

@@ -1,29 +1,74 @@
 """Reading a store's content back, in pages, so that no read keeps writers waiting."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
-from wordofmouth.store.database import Database
-from wordofmouth.store.documents import DOCUMENT_COLUMNS, Document, Key
+from wordofmouth.errors import WomError
+from wordofmouth.store.database import Database, Row, each, storable
+from wordofmouth.store.documents import Document
 from wordofmouth.store.schema import FORMAT_VERSION, read_state
+from wordofmouth.store.traces import Removed
 
+COLUMNS = (
+    "number, uid, entity_id, kind, doc_id, text, parts, date, rating, traveller_type, scale,"
+    " language, translation"
+)
+TABLES = "wom_documents JOIN wom_texts USING (body)"
 _PAGE = 256
-_SELECT = f"SELECT number, {DOCUMENT_COLUMNS} FROM wom_documents"
+_CHOICES_SHOWN = 5
 _LACKING = "AND NOT EXISTS (SELECT 1 FROM wom_features WHERE document = number AND model = ?)"
 
 
-def document(database: Database, key: Key) -> Document | None:
-    rows = database.run(f"{_SELECT} WHERE entity_id = ? AND kind = ? AND doc_id = ?", *key)
-    return Document.from_row(rows[0][1:]) if rows else None
+class Stored(NamedTuple):
+    number: int
+    uid: str
+    document: Document
+
+    @classmethod
+    def from_row(cls, row: Row) -> "Stored":
+        return cls(row[0], row[1], Document.from_row(row[2:]))
+
+
+def select(database: Database, condition: str, *parameters: object) -> list[Stored]:
+    rows = database.run(f"SELECT {COLUMNS} FROM {TABLES} WHERE {condition}", *parameters)
+    return list(map(Stored.from_row, rows))
+
+
+def by_uid(database: Database, uids: Iterable[str]) -> dict[str, Stored]:
+    return {one.uid: one for one in select(database, "uid {listed}", each(set(uids)))}
+
+
+def find(database: Database, entity_id: str | None, kind: str, name: str) -> Stored | None:
+    """The one document that has `name` as its doc_id or uid."""
+    within, given = "kind = ?", [storable(name), kind]
+    if entity_id is not None:
+        within, given = f"{within} AND entity_id = ?", [*given, storable(entity_id)]
+    found = select(database, f"doc_id = ? AND {within} LIMIT {_CHOICES_SHOWN}", *given)
+    found = found or select(database, f"uid = ? AND {within}", *given)
+    if len(ids := {one.document.entity_id for one in found}) > 1:
+        raise several_entities(ids)
+    if len(found) > 1:
+        choices = ", ".join(f"{one.uid} ({one.document.text[:40]!r})" for one in found)
+        raise WomError(f"Several {kind}s have the id {name}. Give the uid of one: {choices}.")
+    return found[0] if found else None
+
+
+def several_entities(ids: Iterable[str]) -> WomError:
+    shown = ", ".join(sorted(ids)[:_CHOICES_SHOWN])
+    return WomError(f"That fits several entities: {shown}. Give --entity one id.")
+
+
+def pages(database: Database, lacking: str | None = None) -> Iterator[list[Stored]]:
+    """All documents, or those without a model's features, in the order of import."""
+    condition, parameters = (_LACKING, [lacking]) if lacking else ("", [])
+    query, last = f"number > ? {condition} ORDER BY number LIMIT {_PAGE}", 0
+    while page := select(database, query, last, *parameters):
+        yield page
+        last = page[-1].number
 
 
 def documents(database: Database, lacking: str | None = None) -> Iterator[list[Document]]:
-    """Pages of all documents, or of those without a model's features, in the order of import."""
-    condition, parameters = (_LACKING, [lacking]) if lacking else ("", [])
-    query, last = f"{_SELECT} WHERE number > ? {condition} ORDER BY number LIMIT {_PAGE}", 0
-    while rows := database.run(query, last, *parameters):
-        yield [Document.from_row(row[1:]) for row in rows]
-        last = rows[-1][0]
+    return ([one.document for one in page] for page in pages(database, lacking))
 
 
 def count_lacking(database: Database, model: str) -> int:
@@ -35,13 +80,17 @@ def summary(database: Database) -> dict[str, Any]:
     counts = database.mapping("SELECT kind, COUNT(*) FROM wom_documents GROUP BY kind")
     kinds = database.mapping("SELECT kind, entities FROM wom_kinds ORDER BY entities DESC, kind")
     [(first, last)] = database.run("SELECT MIN(date), MAX(date) FROM wom_documents")
+    [(removed,)] = database.run(
+        "SELECT COUNT(DISTINCT uid) + (SELECT COUNT(*) FROM wom_removed_entities) FROM wom_traces"
+        f" WHERE removed IN ({Removed.ALONE:d}, {Removed.ELSEWHERE:d})"
+    )
     return {
         "store": database.name,
         "format_version": FORMAT_VERSION,
         "entities": sum(kinds.values()),
         "reviews": counts.get("review", 0),
         "faqs": counts.get("faq", 0),
-        "removed": database.run("SELECT COUNT(*) FROM wom_removed WHERE kind <> 'name'")[0][0],
+        "removed": removed,
         "first_date": first,
         "last_date": last,
         "kinds": {kind: count for kind, count in kinds.items() if kind},

@@ -31,10 +31,11 @@ class Coverage(NamedTuple):
 
     newest: datetime.date | None
     fields: frozenset[str]
+    traveller_types: frozenset[str]
 
 
 class Details(NamedTuple):
-    """A review's ISO date, its rating out of `scale`, and its language.
+    """A review's ISO date, its rating out of `scale`, its language and its type of traveller.
 
     `uid` is set only where another review of the entity has the same `doc_id`.
     """
@@ -43,6 +44,7 @@ class Details(NamedTuple):
     rating: float | None = None
     scale: float | None = None
     language: str | None = None
+    traveller_type: str | None = None
     uid: str | None = None
 
     @property

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import sentencex
 
-from wordofmouth.ingest import vocabulary
+from wordofmouth.languages import vocabulary
 
 MAX_WORDS = 60
 MAX_UNPUNCTUATED_WORDS = 30

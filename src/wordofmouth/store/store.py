@@ -1,35 +1,37 @@
 """Reviews and FAQs with their features, in SQLite or PostgreSQL."""
 
 import datetime
-import threading
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress, count
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from wordofmouth.errors import UnknownEntityError, WomError
-from wordofmouth.store import inventory, writing
+from wordofmouth.errors import UnknownEntityError
+from wordofmouth.store import inventory, removal
 from wordofmouth.store.catalogue import SELECT_ENTITIES, entity_from_row
 from wordofmouth.store.database import Row, connect, each, storable
-from wordofmouth.store.documents import DOCUMENT_COLUMNS, Document, Kind, usual_scale
+from wordofmouth.store.documents import Document, Kind, usual_scale
 from wordofmouth.store.encoding import encode_now
 from wordofmouth.store.features import SnippetEncoder, model_key
 from wordofmouth.store.filters import NO_FILTERS, Filters
+from wordofmouth.store.inventory import Stored
+from wordofmouth.store.migrations import prepare
 from wordofmouth.store.pool import Coverage, Details, Entity, Pool
 from wordofmouth.store.pooling import PoolCache, Pooled, build_pool
-from wordofmouth.store.schema import is_cache, prepare, read_state
+from wordofmouth.store.schema import read_state
 
 CACHE_BYTES = 256 * 2**20
 _COVERAGES_KEPT = 4_096
 _MAX_ROWS = 2**62
 
 _POOL = (
-    f"SELECT number, {DOCUMENT_COLUMNS}, layout, vectors FROM wom_documents"
+    f"SELECT {inventory.COLUMNS}, layout, vectors FROM {inventory.TABLES}"
     " LEFT JOIN wom_features ON document = number AND model = ? WHERE entity_id = ?"
-    " ORDER BY number"
 )
 _BY_NAME_KEY = (
-    "SELECT wanted.value, e.number, e.id, e.name, e.kind, e.aliases"
+    "SELECT wanted.value, e.number, e.id, e.name, e.kind, e.aliases, e.city, e.address"
     " FROM {each} AS wanted CROSS JOIN wom_entities e WHERE e.number {among}"
     " SELECT entity FROM wom_names n WHERE n.key = wanted.value ORDER BY entity LIMIT ?))"
 )
@@ -53,11 +55,11 @@ class Store:
         self._encoder = encoder
         self.generation = -1
         self._cache_bytes = cache_bytes
-        self._refreshing = threading.Lock()
+        self._generations = count()
+        self._token: str | None = None
         self.database = connect(location)
         try:
             prepare(self.database, create)
-            writing.update_names(self.database)
             self.refresh()
         except BaseException:
             self.close()
@@ -92,15 +94,17 @@ class Store:
         return model_key(self.encoder)
 
     def refresh(self) -> None:
-        with self._refreshing:
-            generation = int(read_state(self.database, "generation") or 0)
-            if generation != self.generation:
-                kinds = self.database.mapping("SELECT kind, entities FROM wom_kinds")
-                self._entity_count = sum(kinds.values())
-                self._kinds = frozenset(kinds) - {""}
-                self._pools = PoolCache(self._cache_bytes)
-                self._coverage = lru_cache(_COVERAGES_KEPT)(self._read_coverage)
-                self.generation = generation
+        """Costs one small query while nothing has changed. Follows a file that was replaced."""
+        self.database.follow()
+        if (token := read_state(self.database, "generation")) != self._token:
+            if self._token:
+                prepare(self.database)
+            kinds = self.database.mapping("SELECT kind, entities FROM wom_kinds")
+            self._entity_count = sum(kinds.values())
+            self._kinds = frozenset(kinds) - {""}
+            self._pools = PoolCache(self._cache_bytes)
+            self._coverage = lru_cache(_COVERAGES_KEPT)(self._read_coverage)
+            self.generation, self._token = next(self._generations), token
 
     def entity_count(self) -> int:
         return self._entity_count
@@ -133,7 +137,10 @@ class Store:
         return self._coverage(entity_id)
 
     def review(self, entity_id: str, doc_id: str, kind: Kind = "review") -> Document | None:
-        return inventory.document(self.database, (storable(entity_id), kind, storable(doc_id)))
+        """`doc_id` may be a uid, and must be where several reviews have one id."""
+        self.refresh()
+        found = inventory.find(self.database, entity_id, kind, doc_id)
+        return found.document if found else None
 
     def pool(self, entity_id: str, filters: Filters = NO_FILTERS) -> Pool:
         """The reviews that pass `filters`, then the FAQs."""
@@ -141,70 +148,57 @@ class Store:
         pools, key = self._pools, (entity_id, filters)
         return pools.get(key) or pools.keep(key, self._load_pool(entity_id, filters))
 
-    def upsert_review(self, fields: Mapping[str, Any]) -> tuple[Document, writing.Standing]:
-        """Add or replace one review, cleaned as an export's row is. Says how it stood before.
-
-        `fields` has `entity_id` and `text` (or `liked` and `disliked`), and may have `review_id`,
-        `title`, `date`, `rating`, `traveller_type`, `author`, `entity_name` and `kind`.
-        """
-        from wordofmouth.ingest.exports.reviews import single_review
-
-        if is_cache(self.database):
-            raise WomError(
-                "These reviews are read from files, so an added one would be lost. "
-                "Run `wom import FILE --into STORE` and use that store."
-            )
-        entity, document = single_review(fields)
-        [standing] = writing.put(self.database, [entity], [document])
-        self.refresh()
-        if standing == "removed":
-            raise WomError(
-                "That review or its entity was removed. Run `wom remove --undo` to let it back in."
-            )
-        return document, standing
-
     def remove_review(self, entity_id: str, doc_id: str, kind: Kind = "review") -> bool:
         """Delete a review or an FAQ for good. False if there was none."""
-        return self._remove(entity_id, kind, doc_id)
+        self.refresh()
+        removed = removal.remove_document(self.database, entity_id, kind, doc_id)
+        self.refresh()
+        return removed is not None
 
     def remove_entity(self, entity_id: str) -> bool:
         """Delete an entity with its reviews and FAQs for good. False if there was none."""
-        return self._remove(entity_id, "", "")
-
-    def _remove(self, entity_id: str, kind: str, doc_id: str) -> bool:
-        removed = writing.remove(self.database, (storable(entity_id), kind, storable(doc_id)))
+        self.refresh()
+        removed = removal.remove_entity(self.database, storable(entity_id))
         self.refresh()
         return removed is not None
 
     def _read_coverage(self, entity_id: str) -> Coverage:
-        [(newest, ratings, travellers)] = self.database.run(
-            "SELECT MAX(date), COUNT(rating), COUNT(traveller_type) FROM wom_documents"
-            " WHERE entity_id = ?",
+        rows = self.database.run(
+            "SELECT MAX(date), MAX(rating), traveller_type, MAX(language) FROM wom_documents"
+            " WHERE entity_id = ? AND kind = 'review' GROUP BY traveller_type",
             storable(entity_id),
         )
-        present = {"date": newest, "rating": ratings, "traveller_type": travellers}
-        fields = frozenset(field for field, found in present.items() if found)
-        return Coverage(newest and datetime.date.fromisoformat(newest), fields)
+        dates, _, types, _ = values = [{row[i] for row in rows} - {None} for i in range(4)]
+        fields = frozenset(compress(("date", "rating", "traveller_type", "language"), values))
+        newest = datetime.date.fromisoformat(max(dates)) if dates else None
+        return Coverage(newest, fields, frozenset(types))
 
     def _load_pool(self, entity_id: str, filters: Filters) -> Pool:
         entity = self.entity(entity_id)
         if entity is None:
             raise UnknownEntityError(f"There is no entity {entity_id!r:.80}. Check its id.")
         rows = self.database.run(_POOL, self.model, entity_id)
-        highest = max((row[7] or 0 for row in rows), default=0)
+        rows.sort(key=lambda row: (row[3] == "faq", row[0]))
+        pooled = _pooled(rows)
         if filters:
-            rows = [row for row in rows if row[2] == "faq" or filters.admits(*row[6:9])]
-        if lacking := [row for row in rows if row[-1] is None]:
-            rows = [row for row in rows if row[-1] is not None] + self._encoded(lacking)
-        rows.sort(key=lambda row: (row[2] == "faq", row[0]))
-        scale = usual_scale(highest)
-        pooled = [
-            Pooled(row[2], row[3], row[4], Details(row[6], row[7], scale), *row[-2:])
-            for row in rows
-        ]
+            scales = {one.details.scale for one in pooled if one.details.scale}
+            kept = [one.kind == "faq" or filters.admits(one.details, scales) for one in pooled]
+            rows, pooled = list(compress(rows, kept)), list(compress(pooled, kept))
+        if lacking := [index for index, one in enumerate(pooled) if one.vectors is None]:
+            documents = [Stored.from_row(rows[index][:-2]).document for index in lacking]
+            features = encode_now(self.database, self.encoder, documents, "Reading the reviews")
+            for index, own in zip(lacking, features, strict=True):
+                pooled[index] = pooled[index]._replace(layout=own.layout, vectors=own.vectors)
         return build_pool(entity, pooled, self.encoder)
 
-    def _encoded(self, rows: list[Row]) -> list[Row]:
-        documents = [Document.from_row(row[1:-2]) for row in rows]
-        features = encode_now(self.database, self.encoder, documents, "Reading the reviews")
-        return [(*row[:-2], *own) for row, own in zip(rows, features, strict=True)]
+
+def _pooled(rows: list[Row]) -> list[Pooled]:
+    holders = Counter(row[3:5] for row in rows)
+    otherwise = usual_scale(max((row[8] or 0 for row in rows if not row[10]), default=0))
+    pooled = []
+    for _, uid, _, kind, doc_id, text, _, date, rating, group, scale, language, _, *own in rows:
+        scale = None if rating is None else scale or otherwise
+        shared = uid if holders[kind, doc_id] > 1 else None
+        details = Details(date, rating, scale, language, group, shared)
+        pooled.append(Pooled(kind, doc_id, text, details, *own))
+    return pooled

@@ -1,22 +1,16 @@
-"""Changing a store. Each change is one transaction, so readers see whole reviews or none."""
+"""Changing a store's documents. But for `put` and `put_features`, call these in a transaction."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal
 
-from wordofmouth.store import catalogue
+from wordofmouth.store import catalogue, traces
 from wordofmouth.store.database import Database, each
-from wordofmouth.store.documents import Document, Key, slug
+from wordofmouth.store.documents import Document
 from wordofmouth.store.features import Features
+from wordofmouth.store.inventory import Stored
 from wordofmouth.store.pool import Entity
-
-Standing = Literal["new", "changed", "unchanged", "removed"]
-
-_BY_KEY = "entity_id = ? AND kind = ? AND doc_id = ?"
-_BARS_ENTITY = "entity_id = ? AND kind IN ('', 'name')"
-_NEXT_GENERATION = (
-    "UPDATE wom_state SET value = CAST(CAST(value AS BIGINT) + 1 AS TEXT) WHERE key = 'generation'"
-)
+from wordofmouth.store.schema import announce_change
+from wordofmouth.store.traces import Removed, Trace
 
 
 @contextmanager
@@ -24,71 +18,74 @@ def changing(database: Database) -> Iterator[None]:
     """A transaction after which every reader drops what it has cached."""
     with database.transaction():
         yield
-        database.run(_NEXT_GENERATION)
+        announce_change(database)
 
 
-def update_names(database: Database) -> None:
-    """Index the entities' names again, if another release indexed them."""
-    if not catalogue.names_are_current(database):
-        with changing(database):
-            if not catalogue.names_are_current(database):
-                catalogue.rebuild_names(database)
+def put(database: Database, entities: Iterable[Entity], documents: Sequence[Document]) -> None:
+    """Add entities, and documents that are known to be new. An import decides that for itself."""
+    found = [traces.trace_of(document, "put") for document in documents]
+    found = [trace._replace(uid=traces.first_uid(trace)) for trace in found]
+    with changing(database):
+        catalogue.put_entities(database, entities)
+        insert(database, [(t.uid, document) for t, document in zip(found, documents, strict=True)])
+        database.insert("wom_traces", found)
 
 
-def standings(database: Database, documents: Sequence[Document]) -> list[Standing]:
-    """How each document compares with what is stored under its key."""
+def insert(database: Database, documents: Sequence[tuple[str, Document]]) -> None:
+    """Add documents, each with its uid."""
+    [(last,)] = database.run("SELECT COALESCE(MAX(number), 0) FROM wom_documents")
+    insert_numbered(database, [(number, *one) for number, one in enumerate(documents, last + 1)])
+
+
+def insert_numbered(database: Database, documents: Sequence[tuple[int, str, Document]]) -> None:
+    [(last,)] = database.run("SELECT COALESCE(MAX(body), 0) FROM wom_texts")
+    texts, rows = [], []
+    for body, (number, uid, document) in enumerate(documents, last + 1):
+        entity_id, kind, doc_id, text, *details, translation = document.to_row()
+        texts.append((body, text, translation))
+        rows.append((number, uid, document.digest, body, entity_id, kind, doc_id, *details))
+    database.insert("wom_texts", texts)
+    database.insert("wom_documents", rows)
+
+
+def update(database: Database, changes: Sequence[tuple[Stored, Document]]) -> None:
+    """A document keeps its place and uid, and its features unless they would differ."""
+    stale = [old for old, new in changes if _encoded(old.document) != _encoded(new)]
+    _erase(database, [old.uid for old, _ in changes])
+    database.run_many("DELETE FROM wom_features WHERE document = ?", [s[:1] for s in stale])
+    insert_numbered(database, [(old.number, old.uid, new) for old, new in changes])
+
+
+def remove(database: Database, uids: Sequence[str], how: int) -> list[Trace]:
+    """Delete documents with every model's features. Returns their traces, which keep them out."""
+    if not uids:
+        return []
+    numbers = database.run("SELECT number FROM wom_documents WHERE uid {listed}", each(uids))
+    database.run_many("DELETE FROM wom_features WHERE document = ?", numbers)
+    _erase(database, uids)
+    database.run("UPDATE wom_traces SET removed = ? WHERE uid {listed}", int(how), each(uids))
+    announce_change(database)
+    return traces.select(database, "uid {listed}", each(uids))
+
+
+def remove_entity(database: Database, entity_id: str) -> list[Trace]:
+    """Delete an entity with its documents, and keep them all out."""
+    rows = database.run("SELECT uid FROM wom_documents WHERE entity_id = ?", entity_id)
+    gone = remove(database, [uid for (uid,) in rows], Removed.WITH_ENTITY)
+    database.run("INSERT INTO wom_removed_entities VALUES (?) ON CONFLICT DO NOTHING", entity_id)
+    drop_if_empty(database, [entity_id])
+    return gone
+
+
+def drop_if_empty(database: Database, entity_ids: Sequence[str]) -> None:
     rows = database.run(
-        "SELECT (SELECT digest FROM wom_documents d"
-        "  WHERE d.entity_id = w.entity_id AND d.kind = w.kind AND d.doc_id = w.doc_id),"
-        " EXISTS (SELECT 1 FROM wom_removed r WHERE r.entity_id = w.entity_id"
-        "  AND r.kind IN (w.kind, '') AND r.doc_id IN (w.doc_id, ''))"
-        " FROM ({keys}) w ORDER BY place",
-        each(document.key for document in documents),
+        "SELECT id FROM wom_entities WHERE id {listed}"
+        " AND NOT EXISTS (SELECT 1 FROM wom_documents WHERE entity_id = id)",
+        each(entity_ids),
     )
-    return [
-        _standing(document, digest, removed)
-        for document, (digest, removed) in zip(documents, rows, strict=True)
-    ]
-
-
-def _standing(document: Document, stored_digest: str | None, removed: bool) -> Standing:
-    if removed:
-        return "removed"
-    if stored_digest is None:
-        return "new"
-    return "unchanged" if stored_digest == document.digest else "changed"
-
-
-def put(
-    database: Database, entities: Iterable[Entity], documents: Sequence[Document]
-) -> list[Standing]:
-    """Store entities and documents, bar the removed ones. Says how each document stood before."""
-    with database.transaction():
-        entities = list(entities)
-        removed = database.run(
-            "SELECT entity_id FROM wom_removed"
-            " WHERE kind = '' AND entity_id {among} SELECT value FROM {each}))",
-            each(entity.id for entity in entities),
-        )
-        kept = [entity for entity in entities if (entity.id,) not in removed]
-        entities_changed = catalogue.put_entities(database, kept)
-        stood = standings(database, documents)
-        [(last,)] = database.run("SELECT COALESCE(MAX(number), 0) FROM wom_documents")
-        document_rows = []
-        for document, standing in zip(documents, stood, strict=True):
-            if standing == "new":
-                number = last = last + 1
-            elif standing == "changed":
-                [number] = delete_documents(database, _BY_KEY, *document.key)
-            else:
-                continue
-            document_rows.append((number, document.digest, *document.to_row()))
-        database.run_many(
-            "INSERT INTO wom_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", document_rows
-        )
-        if entities_changed or document_rows:
-            database.run(_NEXT_GENERATION)
-    return stood
+    if empty := catalogue.find_entities(database, (entity_id for (entity_id,) in rows)):
+        catalogue.drop_entities(database, list(empty.values()))
+        announce_change(database)
 
 
 def put_features(
@@ -97,8 +94,8 @@ def put_features(
     """Add a model's features to stored documents, unless they have changed in the meantime."""
     with database.transaction():
         database.run_many(
-            "INSERT INTO wom_features SELECT number, ?, ?, ? FROM wom_documents"
-            f" WHERE {_BY_KEY} AND digest = ? ON CONFLICT DO NOTHING",
+            "INSERT INTO wom_features SELECT number, ?, ?, ? FROM wom_documents WHERE"
+            " entity_id = ? AND kind = ? AND doc_id = ? AND digest = ? ON CONFLICT DO NOTHING",
             [
                 (model, *own, *document.key, document.digest)
                 for document, own in zip(documents, features, strict=True)
@@ -106,48 +103,18 @@ def put_features(
         )
 
 
-def remove(database: Database, key: Key) -> list[tuple[Key, str]] | None:
-    """Delete a document, or with (id, "", "") an entity, and keep imports from bringing it back.
-
-    Returns the key and digest of each document that went, or None if there was no such thing.
-    """
-    entity_id, kind, _ = key
-    condition, parameters = (_BY_KEY, key) if kind else ("entity_id = ?", key[:1])
-    with database.transaction():
-        query = f"SELECT entity_id, kind, doc_id, digest FROM wom_documents WHERE {condition}"
-        gone = [(row[:3], row[3]) for row in database.run(query, *parameters)]
-        entities = [] if kind else list(catalogue.find_entities(database, [entity_id]).values())
-        if not gone and not entities:
-            return None
-        delete_documents(database, condition, *parameters)
-        catalogue.drop_entities(database, entities)
-        bar(database, [key, *((entity_id, "name", slug(entity.name)) for _, entity in entities)])
-        database.run(_NEXT_GENERATION)
-    return gone
+def _encoded(document: Document) -> tuple[object, ...]:
+    return document.text, document.parts, document.translation
 
 
-def bar(database: Database, keys: Sequence[Key]) -> None:
-    database.run_many("INSERT INTO wom_removed VALUES (?, ?, ?) ON CONFLICT DO NOTHING", keys)
-
-
-def unbar(database: Database, key: Key) -> None:
-    """Let imports bring back what `remove` deleted."""
-    condition, parameters = (_BY_KEY, key) if key[1] else (_BARS_ENTITY, key[:1])
-    database.run(f"DELETE FROM wom_removed WHERE {condition}", *parameters)
-
-
-def discard(database: Database, keys: Sequence[Key]) -> None:
-    """Delete documents that a later import may bring back."""
-    if keys:
-        with changing(database):
-            for key in keys:
-                delete_documents(database, _BY_KEY, *key)
-
-
-def delete_documents(database: Database, condition: str, *parameters: object) -> list[int]:
-    """Delete documents with every model's features, within the caller's transaction."""
-    matching = f"SELECT number FROM wom_documents WHERE {condition}"
-    numbers = database.run(matching, *parameters)
-    database.run_many("DELETE FROM wom_features WHERE document = ?", numbers)
-    database.run_many("DELETE FROM wom_documents WHERE number = ?", numbers)
-    return [number for (number,) in numbers]
+def _erase(database: Database, uids: Sequence[str]) -> None:
+    rows = database.run(
+        "SELECT text, translation, body FROM wom_documents JOIN wom_texts USING (body)"
+        " WHERE uid {listed}",
+        each(uids),
+    )
+    database.run_many(
+        "UPDATE wom_texts SET text = ?, translation = ? WHERE body = ?",
+        [(*(text and " " * len(text.encode()) for text in texts), body) for *texts, body in rows],
+    )
+    database.run("DELETE FROM wom_documents WHERE uid {listed}", each(uids))

@@ -9,7 +9,7 @@ import ftfy
 from wordofmouth.ingest.exports.language import language_of
 from wordofmouth.ingest.exports.privacy import masked
 from wordofmouth.ingest.exports.replies import without_reply
-from wordofmouth.ingest.vocabulary import any_of
+from wordofmouth.languages.vocabulary import any_of
 from wordofmouth.store.database import storable
 
 MAX_NAME_CHARACTERS = 500

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from wordofmouth.store.documents import Document, Key
+from wordofmouth.store.catalogue import Description
+from wordofmouth.store.documents import Document
 from wordofmouth.store.pool import Entity
+from wordofmouth.store.traces import Trace
 
 Reason = Literal[
     "no_text",
@@ -19,6 +21,8 @@ Reason = Literal[
     "ambiguous_entity",
     "duplicate",
     "removed",
+    "deleted",
+    "superseded",
     "already_stored",
 ]
 
@@ -32,6 +36,7 @@ class Entry:
     `author` is the letters of the reviewer's name, of which the store keeps only a hash.
     `unread` names the roles whose cells could not be understood. With `deleted`, the platform
     marks the review as deleted, and `document` needs no more than its id.
+    Only a store's export has `traces`, the current one first, and `descriptions`.
     """
 
     entity: Entity
@@ -41,13 +46,18 @@ class Entry:
     unread: tuple[str, ...] = ()
     author: str = ""
     deleted: bool = False
+    traces: tuple[Trace, ...] = ()
+    descriptions: tuple[Description, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Removal:
-    """A store's export records what was removed, so that a copy keeps it out too."""
+    """A store's export records what was removed, a document or a `whole` entity, for every copy."""
 
-    key: Key
+    entity: Entity
+    traces: tuple[Trace, ...]
+    whole: bool
+    descriptions: tuple[Description, ...]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wordofmouth.ingest.exports.dates import MONTHS
-from wordofmouth.ingest.vocabulary import any_of
+from wordofmouth.languages.vocabulary import any_of
 
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|sept|q[1-4]"
 _YEAR = r"20\d\d"

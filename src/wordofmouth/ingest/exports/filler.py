@@ -2,9 +2,9 @@
 
 import re
 
-from wordofmouth.ingest import vocabulary
 from wordofmouth.ingest.exports.cleaning import letters
-from wordofmouth.ingest.vocabulary import any_of
+from wordofmouth.languages import vocabulary
+from wordofmouth.languages.vocabulary import any_of
 from wordofmouth.store.documents import Side
 
 _PLACEHOLDER = re.compile(any_of("filler.placeholders"))

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from wordofmouth.ingest.vocabulary import words
+from wordofmouth.languages.vocabulary import words
 
 _LANGUAGES = """en es fr de it pt nl ca pl cs sk sv da no fi ro hu tr ru uk bg el he ar fa hi bn ta
     th vi id zh ja ko hr sr sl lt lv et""".split()  # noqa: SIM905

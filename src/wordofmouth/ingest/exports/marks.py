@@ -11,7 +11,7 @@ from wordofmouth.ingest.exports.headings import words_of
 from wordofmouth.ingest.exports.sample import Sample
 from wordofmouth.ingest.exports.table import Cells
 from wordofmouth.ingest.exports.values import is_missing
-from wordofmouth.ingest.vocabulary import any_of
+from wordofmouth.languages.vocabulary import any_of
 
 # The first that a row has counts.
 Mark = Literal["owner_reply", "deleted", "unpublished"]

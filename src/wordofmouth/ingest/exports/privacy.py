@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from wordofmouth.ingest.vocabulary import any_of
+from wordofmouth.languages.vocabulary import any_of
 
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-zA-Z]{2,}")
 _SPELLED_EMAIL = re.compile(

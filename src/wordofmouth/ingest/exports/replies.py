@@ -2,7 +2,7 @@
 
 import re
 
-from wordofmouth.ingest.vocabulary import any_of, words
+from wordofmouth.languages.vocabulary import any_of, words
 
 _FROM, _OWNER, _STAMP = (any_of(f"replies.{name}") for name in ("headings", "owners", "stamps"))
 _LABEL = any_of("replies.labels")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from wordofmouth.ingest.exports.values import is_missing
-from wordofmouth.ingest.vocabulary import any_of, words
+from wordofmouth.languages.vocabulary import any_of, words
 from wordofmouth.store.lexicon import COINED, rarity, stem
 
 FEW_ROWS = 20

@@ -6,7 +6,7 @@ from urllib.parse import unquote_plus
 
 from wordofmouth.ingest.exports.cleaning import clean_line
 from wordofmouth.ingest.exports.privacy import EMAIL
-from wordofmouth.ingest.vocabulary import any_of
+from wordofmouth.languages.vocabulary import any_of
 from wordofmouth.store.documents import content_hash, short_id
 from wordofmouth.store.filters import traveller_groups
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from wordofmouth.errors import WomError
 from wordofmouth.files import atomic_text, read_json
 from wordofmouth.ingest.labels import Label, Reference, read_split
-from wordofmouth.ingest.sources import cache_folder
+from wordofmouth.store.caches import cache_folder
 from wordofmouth.store.documents import content_hash
 from wordofmouth.store.store import Store
 

@@ -1,10 +1,10 @@
 """The `fluent` and `llm` styles: a model writes, checks filter, and `counted` is the fallback."""
 
 from wordofmouth.answer import Style
-from wordofmouth.ingest.sources import cache_folder
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.stages.protocols import Responder
 from wordofmouth.stages.wording.responder import CheckedResponder
+from wordofmouth.store.caches import cache_folder
 
 
 def load_responder(style: Style, bundle: Bundle) -> Responder:

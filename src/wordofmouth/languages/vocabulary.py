@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_LANGUAGES = Path(__file__).parents[1] / "languages"
+_LANGUAGES = Path(__file__).parent
 
 
 @cache

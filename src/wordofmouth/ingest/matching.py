@@ -1,0 +1,258 @@
+"""Pairing one input's rows with the reviews that the store has seen, the surest pairs first.
+
+Each review is paired with one row at most, so two people's "Great stay!" remain two.
+"""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import groupby, islice
+from typing import NamedTuple, TypeVar
+
+from wordofmouth.ingest import identity
+from wordofmouth.ingest.identity import Ids
+from wordofmouth.ingest.staging import TRACE, Staging
+from wordofmouth.store import inventory
+from wordofmouth.store.database import Database, each
+from wordofmouth.store.schema import LOOSE
+from wordofmouth.store.traces import Removed, Trace
+
+T = TypeVar("T")
+
+# `known` has the stored traces that a row could match. Pairing with a review claims all of its
+# traces, and uses up those of the row's own id and text.
+_TABLES = (
+    "CREATE TABLE pairs (item INTEGER PRIMARY KEY, uid)",
+    f"CREATE TABLE known ({TRACE}, claimed DEFAULT 0, used DEFAULT 0,"
+    " UNIQUE (uid, doc_id, source, digest, identity, author))",
+    "CREATE INDEX known_by_id ON known (entity_id, doc_id, words)",
+    "CREATE INDEX known_by_words ON known (words, entity_id, claimed, date)",
+    "CREATE INDEX known_by_identity ON known (words, entity_id, claimed, identity)",
+    f"CREATE TABLE wanted (item, named, alone, exact, {TRACE})",
+)
+_KEYS_A_QUERY = 2_000
+_CANDIDATES = 50
+_UNPAIRED = "NOT EXISTS (SELECT 1 FROM pairs WHERE item = w.item)"
+
+
+class _Row(NamedTuple):
+    item: int
+    named: bool
+    alone: bool
+    exact: bool
+    trace: Trace
+
+
+class Matcher:
+    """Fills the staged tables `wanted`, with the rows' traces, and `pairs`."""
+
+    def __init__(self, database: Database, staging: Staging, number: int, replace: bool) -> None:
+        self._database, self._tables, self._number = database, staging.tables, number
+        given = staging.inputs[number]
+        self._ids = Ids(given.rows, platform=bool(given.platform), given=replace)
+        self._latest = 0
+
+    def run(self) -> None:
+        self._gather()
+        if not self._tables.run("SELECT 1 FROM known LIMIT 1"):
+            return
+        self._weigh_ids()
+        same = "k.entity_id = w.entity_id AND k.kind = w.kind"
+        if self._ids.given:
+            self._pair("k.uid = w.uid", lambda row: row.trace)
+        self._pair(f"{same} AND k.doc_id = w.doc_id AND k.words = w.words", self._same_row)
+        self._pair(f"{same} AND k.words = w.words", self._same_identity)
+        self._pair(f"{same} AND k.words = w.words", self._same_text)
+        self._pair("k.words = w.words", self._repeated_removal)
+        self._pair("k.words = w.words", self._filed_otherwise)
+        self._pair(f"{same} AND k.doc_id = w.doc_id", self._edited)
+        self._pair_bare_removals()
+
+    def _gather(self) -> None:
+        tables = self._tables
+        for table in ("pairs", "known", "wanted"):
+            tables.run(f"DELETE FROM {table}")
+        columns = ", ".join(f"m.{field}" for field in Trace._fields[2:])
+        rows = tables.stream(
+            f"SELECT item, named, alone, exact, uid, s.entity_id, {columns} FROM marks m"
+            " JOIN subjects s USING (subject) WHERE m.input = ? AND s.entity_id IS NOT NULL",
+            self._number,
+        )
+        for page in pages(rows, _KEYS_A_QUERY):
+            found = [(row[:4], Trace._make(row[4:])) for row in page]
+            tables.insert("wanted", [(*flags, *_with_id(trace)) for flags, trace in found])
+        for column in ("doc_id", "words"):
+            keys = tables.stream(f"SELECT DISTINCT entity_id, {column} FROM wanted ORDER BY 1, 2")
+            for entity_id, own in groupby(keys, lambda key: key[0]):
+                for values in pages((key[1] for key in own), _KEYS_A_QUERY):
+                    self._fetch(f"entity_id = ? AND {column} {{listed}}", entity_id, each(values))
+        if self._database.run(f"SELECT 1 FROM wom_traces WHERE {LOOSE} LIMIT 1"):
+            words = tables.stream("SELECT DISTINCT words FROM wanted UNION SELECT ''")
+            for values in pages((word for (word,) in words), _KEYS_A_QUERY):
+                self._fetch(f"{LOOSE} AND words {{listed}}", each(values))
+
+    def _fetch(self, condition: str, *parameters: object) -> None:
+        self._tables.run_many(
+            f"INSERT OR IGNORE INTO known ({TRACE}) VALUES ({', '.join('?' * len(Trace._fields))})",
+            self._database.run(f"SELECT * FROM wom_traces WHERE {condition}", *parameters),
+        )
+
+    def _weigh_ids(self) -> None:
+        by_id = "k.entity_id = w.entity_id AND k.doc_id = w.doc_id AND k.words <> ''"
+        kept = f"EXISTS (SELECT 1 FROM known k WHERE {by_id} AND k.words = w.words)"
+        taken = f"EXISTS (SELECT 1 FROM known k WHERE {by_id})"
+        # The stored ids of a row's text, and what the file now has under each.
+        former = (
+            "SELECT 1 FROM (SELECT doc_id FROM known k WHERE k.words = w.words AND claimed = 0 AND"
+            f" k.entity_id = w.entity_id AND k.date IS w.date LIMIT {_CANDIDATES}) k WHERE"
+        )
+        now = "SELECT 1 FROM wanted o WHERE o.entity_id = w.entity_id AND o.doc_id = k.doc_id"
+        displaced = f"{former} NOT EXISTS ({now} AND o.words = w.words)"
+        replaced = f"{displaced} AND EXISTS ({now} AND o.words <> '')"
+        self._tables.run("CREATE INDEX wanted_by_id ON wanted (entity_id, doc_id, words)")
+        rows = "SELECT 1 FROM wanted w WHERE named AND words <> '' AND uid = ''"
+        steady = self._tables.run(f"{rows} AND {kept} LIMIT 1")
+        moved = self._tables.run(
+            f"{rows} AND NOT {kept} AND (({taken} AND EXISTS ({displaced})) OR EXISTS ({replaced}))"
+            " LIMIT 1"
+        )
+        self._tables.run("DROP INDEX wanted_by_id")
+        self._ids = self._ids._replace(steady=bool(steady) and not moved, moved=bool(moved))
+
+    def _pair(self, condition: str, find: Callable[[_Row], Trace | None]) -> None:
+        """Offer `find` each unpaired row for which some known trace meets `condition`."""
+        query = f"SELECT * FROM wanted w WHERE EXISTS (SELECT 1 FROM known k WHERE {condition})"
+        for row in self._rows(query):
+            if known := find(row):
+                self._claim(row, known)
+
+    def _rows(self, query: str) -> Iterator[_Row]:
+        self._latest = 0
+        for item, named, alone, exact, *trace in self._tables.stream(f"{query} AND {_UNPAIRED}"):
+            if item != self._latest:
+                yield _Row(item, named, alone, exact, Trace._make(trace))
+
+    def _claim(self, row: _Row, known: Trace) -> None:
+        self._latest = row.item
+        self._tables.insert("pairs", [(row.item, known.uid)])
+        self._tables.run(
+            "UPDATE known SET claimed = 1, used = used OR (doc_id = ? AND words = ?) WHERE uid = ?",
+            *(known.doc_id, known.words, known.uid),
+        )
+
+    def _known(self, condition: str, *parameters: object) -> list[Trace]:
+        query = f"SELECT {TRACE} FROM known WHERE {condition} LIMIT {_CANDIDATES}"
+        return list(map(Trace._make, self._tables.run(query, *parameters)))
+
+    def _with_id(self, row: Trace, condition: str, *parameters: object) -> list[Trace]:
+        """Those of the row's own source first."""
+        found = self._known(
+            f"entity_id = ? AND doc_id = ? AND kind = ? AND {condition}",
+            *(row.entity_id, row.doc_id, row.kind, *parameters),
+        )
+        return sorted(found, key=lambda known: known.source != row.source)
+
+    def _same_row(self, row: _Row) -> Trace | None:
+        new, vouched = row.trace, row.exact or self._ids.given
+        found = self._with_id(new, "words = ? AND NOT used", new.words)
+        found.sort(key=lambda known: known.identity != new.identity)
+        return next((k for k in found if vouched or identity.keeps_id(new, k)), None)
+
+    def _same_identity(self, row: _Row) -> Trace | None:
+        return self._copy(row, "identity = ?", row.trace.identity)
+
+    def _same_text(self, row: _Row) -> Trace | None:
+        for date in dict.fromkeys((*identity.days(row.trace.date), None)):
+            if found := self._copy(row, "date IS ?", date):
+                return found
+        return self._copy(row, "TRUE") if row.trace.distinctive or not row.trace.date else None
+
+    def _copy(self, row: _Row, condition: str, *parameters: object) -> Trace | None:
+        new = row.trace
+        if row.exact or not new.words:
+            return None
+        found = self._known(
+            f"words = ? AND entity_id = ? AND claimed = 0 AND kind = ? AND {condition}",
+            *(new.words, new.entity_id, new.kind, *parameters),
+        )
+        return next(
+            (k for k in found if identity.is_copy(new, k, self._ids, row.named, row.alone)), None
+        )
+
+    def _repeated_removal(self, row: _Row) -> Trace | None:
+        """An entity's FAQs are often another's word for word."""
+        new = row.trace
+        if not (new.distinctive or new.has_long_id or new.author):
+            return None
+        found = self._known("words = ? AND removed AND kind = 'review'", new.words)
+        return next(filter(new.repeats, found), None)
+
+    def _filed_otherwise(self, row: _Row) -> Trace | None:
+        """A review of format 1 that this release's readers give to another entity."""
+        new = row.trace
+        if row.exact or new.uid or new.kind != "review":
+            return None
+        for known in self._first_format(new):
+            if known.doc_id == new.derived_id(known.entity_id) or (
+                known.doc_id == new.doc_id and identity.keeps_id(new, known)
+            ):
+                return known
+        return None
+
+    def _first_format(self, row: Trace) -> list[Trace]:
+        loose = "words = ? AND claimed = 0 AND source = '' AND NOT removed AND entity_id <> ?"
+        return self._known(loose, row.words, row.entity_id)
+
+    def _edited(self, row: _Row) -> Trace | None:
+        new, ids = row.trace, self._ids._replace(given=self._ids.given or row.exact)
+        if new.removed == Removed.ELSEWHERE:
+            return None
+        for known in self._with_id(new, f"claimed = 0 AND removed <> {Removed.ELSEWHERE:d}"):
+            if identity.is_edit(new, known, ids, partial(self._likeness, row.item, known)):
+                return known
+        return None
+
+    def _likeness(self, item: int, known: Trace) -> float:
+        [(body,)] = self._tables.run("SELECT body FROM items WHERE item = ?", item)
+        old = inventory.by_uid(self._database, [known.uid]).get(known.uid)
+        new = pickle.loads(body).document
+        return identity.likeness(old.document.text, new.text) if old and new else 0
+
+    def _pair_bare_removals(self) -> None:
+        """Format 1's removals also hold where the readers now give the rows to another entity."""
+        query = f"SELECT {TRACE} FROM known WHERE words = '' AND source = ''"
+        bare = {(t.entity_id, t.doc_id): t for t in map(Trace._make, self._tables.run(query))}
+        if not bare:
+            return
+        formerly = set(
+            self._tables.run(
+                "SELECT DISTINCT w.entity_id, k.entity_id FROM wanted w"
+                " JOIN pairs p USING (item) JOIN known k ON k.uid = p.uid"
+            )
+        )
+        entity_ids = {entity_id for entity_id, _ in bare}
+        for row in self._rows("SELECT * FROM wanted w WHERE NOT exact"):
+            new = row.trace
+            for old in entity_ids:
+                doc_id = new.doc_id if row.named else new.derived_id(old)
+                is_related = (new.entity_id, old) in formerly or (row.named and new.has_long_id)
+                if (old, doc_id) in bare and is_related:
+                    self._claim(row, bare[old, doc_id])
+                    break
+
+
+def create_tables(staging: Staging) -> None:
+    for statement in _TABLES:
+        staging.tables.run(statement)
+
+
+def pages(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while page := list(islice(remaining, size)):
+        yield page
+
+
+def _with_id(trace: Trace) -> Trace:
+    if trace.doc_id:
+        return trace
+    return trace._replace(doc_id=trace.derived_id(trace.entity_id))

@@ -1,0 +1,122 @@
+"""What the store remembers of each version and copy of a review, so as to know it again.
+
+A trace holds no text, and outlives the review's removal.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from wordofmouth.store.database import Database, each
+from wordofmouth.store.documents import Document, content_hash
+
+# Ids this short may be row numbers, which other files reuse for other reviews.
+ROW_NUMBER_CHARACTERS = 6
+
+# Two people may both write "Great stay, would come again!", but not this much.
+_DISTINCTIVE_WORDS, _DISTINCTIVE_BYTES = 8, 60
+_HASH = re.compile("[0-9a-f]{16}")
+_NOBODY = re.compile(
+    r"(an? )?(anonym\w*|unknown|(\w+ )?(user|customer|guest|member|buyer)|deleted( \w+)?)?"
+)
+
+
+class Removed(IntEnum):
+    """`ELSEWHERE` is a removal from other files, whose ids mean nothing here."""
+
+    NO = 0
+    ALONE = 1
+    WITH_ENTITY = 2
+    ELSEWHERE = 3
+
+
+class Trace(NamedTuple):
+    """`uid` is the store's own id for the review. What is not known is "" or None.
+
+    `words` hashes the text without case or punctuation, `identity` the row as it was written,
+    `digest` all that was stored of it, and `author` the reviewer's name.
+    """
+
+    uid: str
+    entity_id: str
+    kind: str
+    doc_id: str
+    source: str = ""
+    words: str = ""
+    distinctive: int = 0
+    identity: str = ""
+    digest: str = ""
+    date: str | None = None
+    rating: float | None = None
+    author: str = ""
+    removed: int = 0
+
+    @property
+    def has_long_id(self) -> bool:
+        return len(self.doc_id) > ROW_NUMBER_CHARACTERS
+
+    @property
+    def has_derived_id(self) -> bool:
+        """Whether its export gave it no id. Format 1 shows that only by the id's form."""
+        if self.identity:
+            return self.doc_id == self.derived_id(self.entity_id)
+        return bool(_HASH.fullmatch(self.doc_id))
+
+    def derived_id(self, entity_id: str) -> str:
+        return content_hash(entity_id, self.identity)
+
+    def repeats(self, other: "Trace") -> bool:
+        """Whether they are one review, even if filed under different entities."""
+        return bool(self.words) and (
+            self.words == other.words
+            and (
+                bool(self.distinctive)
+                or (self.doc_id == other.doc_id and self.has_long_id)
+                or (bool(self.author and self.identity) and self.identity == other.identity)
+            )
+        )
+
+
+def trace_of(document: Document, source: str = "", identity: str = "", author: str = "") -> Trace:
+    words = re.findall(r"\w+", document.text.casefold())
+    text = " ".join(words) or document.text
+    return Trace(
+        "",
+        *document.key,
+        source,
+        text and content_hash(text),
+        int(len(words) >= _DISTINCTIVE_WORDS or len(text.encode()) >= _DISTINCTIVE_BYTES),
+        identity,
+        text and document.digest,
+        document.date,
+        document.rating,
+        "" if _NOBODY.fullmatch(author) else content_hash(author)[:8],
+    )
+
+
+def first_uid(trace: Trace) -> str:
+    """The same in every store that starts from the same row."""
+    return content_hash(trace.entity_id, trace.kind, trace.doc_id, trace.source, trace.words)
+
+
+def select(database: Database, condition: str, *parameters: object) -> list[Trace]:
+    rows = database.run(f"SELECT * FROM wom_traces WHERE {condition}", *parameters)
+    return list(map(Trace._make, rows))
+
+
+def by_uid(database: Database, uids: Iterable[str]) -> dict[str, list[Trace]]:
+    return grouped(select(database, "uid {listed}", each(set(uids))))
+
+
+def grouped(traces: Iterable[Trace]) -> dict[str, list[Trace]]:
+    groups: dict[str, list[Trace]] = {}
+    for trace in traces:
+        groups.setdefault(trace.uid, []).append(trace)
+    return groups
+
+
+def add(database: Database, traces: list[Trace]) -> None:
+    """Record those that are new."""
+    known = {one for group in by_uid(database, (t.uid for t in traces)).values() for one in group}
+    database.insert("wom_traces", [one for one in dict.fromkeys(traces) if one not in known])
