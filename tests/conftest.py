@@ -26,6 +26,7 @@ _numbers = itertools.count()
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["WOM_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["WOM_MODEL"] = "fast"
 
 
 @pytest.fixture(scope="session")

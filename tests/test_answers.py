@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -277,7 +276,7 @@ def test_a_long_sentence_is_quoted_where_it_speaks_to_the_question(reviewed):
 
 def test_a_factual_question_is_answered_from_the_faq_first(assistant):
     answer = assistant.answer("Can I bring my dog to the Harbour Light?")
-    assert answer.text.startswith("The FAQ of Harbour Light Hotel says")
+    assert answer.text.startswith("Yes. The FAQ of Harbour Light Hotel says")
     faq = next(item for item in answer.to_dict()["evidence"] if item["kind"] == "faq")
     assert "polarity" not in faq
     assert "sentence" not in faq
@@ -358,8 +357,8 @@ def test_an_answer_does_not_depend_on_its_batch(assistant, batch):
 
 @given(st.lists(st.text(max_size=300), min_size=1, max_size=5))
 def test_a_vector_does_not_depend_on_its_batch(assistant, texts):
-    alone = np.concatenate([assistant.encoder.rows([text]) for text in texts])
-    assert np.array_equal(assistant.encoder.rows(texts), alone)
+    reviews = [text.split(".") for text in texts]
+    assert assistant.encoder.encode(reviews) == [assistant.encoder.encode([r])[0] for r in reviews]
 
 
 @given(st.text(st.characters(), min_size=1, max_size=200).filter(str.strip))

@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 
 from wordofmouth import Assistant
-from wordofmouth.models.bundle import DEFAULT_FOLDER
+from wordofmouth.models.bundle import SHIPPED_FOLDER
 
 REVIEWS = [
     ["The wifi was fast and reliable.", "The bed was lumpy."],
@@ -94,7 +94,7 @@ def test_chat_follows_the_conversation(wom, knowledge):
     replies = [x for x in wom("chat", knowledge, input=typed).stdout.splitlines() if x[0] != " "]
     assert len(replies) == 3
     assert "The bed was lumpy" in replies[1]
-    assert replies[2] == "I found nothing on that in the reviews or FAQs of Oak Lodge."
+    assert replies[2] == "Nothing in the reviews or FAQs of Oak Lodge answers that."
 
 
 def test_summary_draws_a_bar_for_each_topic(wom, knowledge):
@@ -191,7 +191,7 @@ class TestLabelled:
         ("ask knowledge.json Quiet? --entity hotel/99", "hotel/99"),
         ("ask knowledge.json Quiet? --since soon", "soon"),
         ("ask knowledge.json Quiet? --model nowhere", "no manifest.json"),
-        ("ask knowledge.json Quiet? --model hollow", "Cannot load encoder.onnx"),
+        ("ask knowledge.json Quiet? --model hollow", "Cannot load the reader"),
         ("chat knowledge.json --entity hotel/99", "hotel/99"),
         ("predict knowledge.json broken.json -o out.json", "not valid JSON"),
         ("predict knowledge.json logs.json -o out.json --gold entities", "go together"),
@@ -209,7 +209,7 @@ def test_bad_input_gets_one_line_and_loses_nothing(
     (tmp_path / "broken.json").write_text('{"hotel": {"1": ')
     write(tmp_path / "one.json", [{"target": False}])
     (tmp_path / "hollow").mkdir()
-    shutil.copy(DEFAULT_FOLDER / "manifest.json", tmp_path / "hollow")
+    shutil.copy(SHIPPED_FOLDER / "fast" / "manifest.json", tmp_path / "hollow")
     earlier = write(tmp_path / "out.json", "earlier")
     reply = wom(*arguments.split(" "))
     assert reply.exit_code == 1

@@ -10,6 +10,12 @@ from typing import Any, TextIO
 from wordofmouth.errors import WomError
 
 
+def cache_root() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("WOM_CACHE") or platformdirs.user_cache_dir("wordofmouth"))
+
+
 def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())

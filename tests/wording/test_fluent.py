@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from wordofmouth import Assistant, WomError
-from wordofmouth.models.bundle import DEFAULT_FOLDER
-from wordofmouth.models.generator import ADAPTER, BASE_FILES, BASE_VARIABLE, fetch_base
+from wordofmouth.models.bundle import SHIPPED_FOLDER
+from wordofmouth.models.generator import ADAPTER, BASE_FILES, BASE_VARIABLE, base_of
 
 STAFF = "How are the staff at Alder Inn?"
 WIFI = "How is the wifi at Alder Inn?"
@@ -81,7 +81,7 @@ def test_a_comparison_names_each_entity_in_turn(inns):
 
 def test_two_processes_without_pytorch_convert_once_and_agree(answers, inn_files, tmp_path):
     cache = str(tmp_path / "cache")
-    base = {BASE_VARIABLE: str(fetch_base("google/flan-t5-small")), "HF_HUB_OFFLINE": "1"}
+    base = {BASE_VARIABLE: str(base_of("google/flan-t5-small").fetch()), "HF_HUB_OFFLINE": "1"}
     for process in [start_asking(inn_files[0], WOM_CACHE=cache, **base) for _ in range(2)]:
         output, errors = process.communicate()
         assert process.returncode == 0, errors
@@ -106,7 +106,7 @@ def test_a_wrong_base_is_refused(ask_with_an_empty_cache, tmp_path, monkeypatch,
 
 
 def test_a_damaged_adapter_is_refused(ask_with_an_empty_cache, tmp_path):
-    bundle = shutil.copytree(DEFAULT_FOLDER, tmp_path / "bundle")
+    bundle = shutil.copytree(SHIPPED_FOLDER / "english", tmp_path / "bundle")
     (bundle / ADAPTER).write_bytes(b"half a download")
     with pytest.raises(WomError, match="missing or damaged"):
         ask_with_an_empty_cache(bundle)

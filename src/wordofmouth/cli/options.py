@@ -16,7 +16,9 @@ PATH = click.Path(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 model_option = click.option(
-    "--model", type=PATH, metavar="DIR", help="A model bundle to use instead of the shipped one."
+    "--model",
+    metavar="BUNDLE",
+    help="english, fast, or a folder. [default: the store's, or english]",
 )
 entity_option = click.option(
     "--entity", help="The id or name of the entity meant where the question names none."

@@ -1,5 +1,6 @@
 """The track's files: dialogues in a logs.json, and labels or a system's output in a labels.json."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable, Sized
@@ -93,6 +94,11 @@ class Label:
             return {"target": False}
         row = {"target": True, "knowledge": [reference.to_json() for reference in self.knowledge]}
         return row if self.response is None else row | {"response": self.response}
+
+
+def anchor(text: str) -> str:
+    """What a label keeps of a sentence, to find it again under any number."""
+    return hashlib.blake2b(" ".join(text.split()).encode(), digest_size=8).hexdigest()
 
 
 def read_logs(path: Path) -> list[tuple[Turn, ...]]:

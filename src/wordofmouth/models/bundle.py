@@ -1,5 +1,6 @@
 """A model bundle: a folder with a manifest and the files that it names."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,9 @@ from wordofmouth.files import read_json
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-DEFAULT_FOLDER = Path(__file__).parent / "default"
+SHIPPED_FOLDER = Path(__file__).parent / "bundles"
+SHIPPED = ("english", "fast")
+MODEL_VARIABLE = "WOM_MODEL"
 
 
 @dataclass(frozen=True)
@@ -18,13 +21,14 @@ class Bundle:
     manifest: dict[str, Any]
 
     @classmethod
-    def open(cls, folder: str | Path | None = None) -> "Bundle":
-        """The bundle in `folder`, or the shipped one."""
-        folder = DEFAULT_FOLDER if folder is None else Path(folder)
+    def open(cls, model: str | Path | None = None) -> "Bundle":
+        """A shipped bundle by its name, or the one in a folder. With neither, the default."""
+        model = model or os.environ.get(MODEL_VARIABLE) or SHIPPED[0]
+        folder = SHIPPED_FOLDER / model if str(model) in SHIPPED else Path(model)
         if not (folder / MANIFEST).is_file():
             raise WomError(
                 f"{folder} is not a model bundle: it has no {MANIFEST}. "
-                "Point --model at a folder that `wom train` wrote, or leave it out."
+                f"Give --model one of {', '.join(SHIPPED)}, or a folder that `wom train` wrote."
             )
         manifest = read_json(folder / MANIFEST)
         version = manifest.get("format_version") if isinstance(manifest, dict) else None
@@ -33,8 +37,15 @@ class Bundle:
                 f"{folder} has bundle format {version}, and this release reads {FORMAT_VERSION}. "
                 "Upgrade wordofmouth, or train the bundle again."
             )
+        if "encoder" in manifest:
+            raise WomError(
+                f"{folder} has an encoder of wordofmouth 0.1.0, which this release cannot run. "
+                "Rebuild it with `wom train recipes/fast.toml`, or use --model fast."
+            )
         return cls(folder, manifest)
 
     def providing(self, part: str) -> "Bundle":
-        """This bundle if its manifest has `part`, and otherwise the shipped one."""
-        return self if part in self.manifest else Bundle.open()
+        """This bundle if its manifest has `part`, and otherwise a shipped one that has."""
+        if part in self.manifest:
+            return self
+        return next(b for b in map(Bundle.open, (None, *SHIPPED)) if part in b.manifest)

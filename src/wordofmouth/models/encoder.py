@@ -1,90 +1,114 @@
-"""The int8 encoder on ONNX Runtime: one pass for a question, one for each snippet."""
+"""The reader's encoder on ONNX Runtime: one pass for a question, one for each review."""
 
 import os
-import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields, replace
 from typing import Any
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Tokenizer
 
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
-from wordofmouth.models.reading import Reading
+from wordofmouth.models.matching import Matcher
+from wordofmouth.models.vectors import (
+    NAME_MASK,
+    QuestionVectors,
+    SentenceVectors,
+    pack,
+    sentence_record,
+    softmax,
+)
+from wordofmouth.models.weights import GRAPH, TOKENIZER, TRAINED, runnable
+from wordofmouth.models.windows import SENTENCE_TOKENS, Window, windows_of
 
-GRAPH, TOKENIZER = "encoder.onnx", "tokenizer.json"
-READING_OUTPUTS = [field.name for field in fields(Reading)]
-MAX_TOKENS = 128
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+QUESTION_OUTPUTS = ["tokens", "weights", "states", "vector", "question_offset", "asked", "probe"]
+SENTENCE_OUTPUTS = ["tokens", "vector", "offset", "side", "serious"]
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Encoder:
-    """Every text runs alone and unpadded, so that no result depends on a batch.
+    """Every window runs alone and unpadded, so that no result depends on a batch.
 
     It is safe to share between threads, and that is how it uses several cores.
     """
 
     def __init__(self, bundle: Bundle) -> None:
-        bundle = bundle.providing("encoder")
-        self.fingerprint: str = bundle.manifest["encoder"]["fingerprint"]
-        self.width: int = bundle.manifest["encoder"]["width"]
-        options = onnxruntime.SessionOptions()
+        bundle = bundle.providing("reader")
+        self.fingerprint: str = bundle.manifest["reader"]["fingerprint"]
+        self.size: int = bundle.manifest["reader"]["size"]
+        folder, options = runnable(bundle), onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         try:
             self._session = onnxruntime.InferenceSession(
-                bundle.folder / GRAPH, options, providers=["CPUExecutionProvider"]
+                folder / GRAPH, options, providers=["CPUExecutionProvider"]
             )
             self._tokenizer = Tokenizer.from_file(str(bundle.folder / TOKENIZER))
-        except Exception as error:  # Neither library has a narrower base class.
+            self.matcher = Matcher(bundle.folder / TRAINED)
+        except Exception as error:  # None of these libraries has a narrower base class.
+            remedy = "Install wordofmouth again, or point --model at a whole bundle"
             raise WomError(
-                f"Cannot load {GRAPH} and {TOKENIZER} from {bundle.folder}. "
-                "Install wordofmouth again, or point --model at a whole bundle."
+                f"Cannot load the reader from {folder}. "
+                f"{remedy if folder == bundle.folder else 'Delete it, to have it made again'}."
             ) from error
+        self._mask: str = bundle.manifest["reader"]["mask"]
 
-    def read(self, question: str) -> Reading:
-        tokens = self._tokenizer.encode(question)
-        ids = tokens.ids
-        # The question in a long turn comes at its end.
-        kept = ids[:1] + ids[1:][1 - MAX_TOKENS :]
-        outputs: list[Any] = [x if x.ndim else float(x) for x in self._run(READING_OUTPUTS, kept)]
-        tagged = np.flatnonzero(outputs.pop()[1:-1] > 0) + 1 + len(ids) - len(kept)
-        return replace(Reading(*outputs), dish=_words_at(question, tokens, tagged.tolist()))
+    def question(self, text: str) -> QuestionVectors:
+        """The question in a long turn comes at its end, so that is what is read."""
+        encoded = self._tokenizer.encode(text.replace(NAME_MASK, self._mask))
+        first, *ids, last = encoded.ids
+        [window] = windows_of([[first, *ids[-SENTENCE_TOKENS:], last]])
+        spans = encoded.offsets[1:-1][-SENTENCE_TOKENS:] or [(0, 0)]
+        tokens, weights, states, *whole = self._run(QUESTION_OUTPUTS, window)
+        vector, offset, side, probe = (part[0] for part in whole)
+        return QuestionVectors(
+            text,
+            window.ids[1:-1],
+            spans,
+            tokens,
+            softmax(weights),
+            states,
+            vector,
+            offset,
+            side,
+            probe,
+        )
+
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough to be one token."""
+        return self._tokenizer.token_to_id(word.lower()) is not None
 
     def encode(self, reviews: Sequence[Sequence[str]]) -> list[bytes]:
-        rows = iter(self.rows([text for review in reviews for text in review]))
-        return [b"".join(next(rows).tobytes() for _ in review) for review in reviews]
+        if len(reviews) < 2:
+            return list(map(self._encode_review, reviews))
+        with ThreadPoolExecutor(CORES) as pool:
+            return list(pool.map(self._encode_review, reviews))
 
-    def unpack(self, packed: Sequence[bytes]) -> NDArray[np.float32]:
-        rows = np.frombuffer(b"".join(packed), np.float16)
-        return rows.astype(np.float32).reshape(-1, self.width)
+    def unpack(self, packed: Sequence[bytes]) -> SentenceVectors:
+        return SentenceVectors.unpack(packed, self.size)
 
-    def rows(self, texts: Sequence[str]) -> NDArray[np.float16]:
-        """A row of `width` features for each review sentence or FAQ."""
-        features = np.empty((len(texts), self.width), np.float16)
+    def sentences(self, reviews: Sequence[Sequence[str]]) -> SentenceVectors:
+        """The vectors of texts that are in no store."""
+        return self.unpack(self.encode(reviews))
 
-        def fill(first: int) -> None:
-            for row in range(first, len(texts), _CORES):
-                ids = self._tokenizer.encode(texts[row]).ids
-                features[row] = self._run(["features"], ids[:-1][: MAX_TOKENS - 1] + ids[-1:])[0]
+    def _encode_review(self, sentences: Sequence[str]) -> bytes:
+        records, tokens, end = np.empty(len(sentences), sentence_record(self.size)), [], 0
+        for window in windows_of(self._tokenizer.encode(text).ids for text in sentences):
+            own, *columns = self._run(SENTENCE_OUTPUTS, window)
+            tokens.append(own)
+            rows = records[end : (end := end + len(window.lengths))]
+            rows["length"] = window.lengths
+            for name, column in zip(SENTENCE_OUTPUTS[1:], columns, strict=True):
+                rows[name] = column
+        return pack(records, np.concatenate(tokens or [np.empty(0, np.float32)]))
 
-        with ThreadPoolExecutor(_CORES) as pool:
-            list(pool.map(fill, range(_CORES)))
-        return features
-
-    def _run(self, outputs: list[str], ids: list[int]) -> list[NDArray[np.float32]]:
-        return self._session.run(outputs, {"ids": np.array([ids], np.int64)})
-
-
-def _words_at(text: str, tokens: Encoding, places: list[int]) -> tuple[str, ...]:
-    """The whole words, of three letters or more, that these tokens begin or continue."""
-    if not places:
-        return ()
-    starts = [tokens.offsets[place][0] for place in places]
-    words = re.finditer(r"[^\W\d_]{3,}", text)
-    return tuple(w[0] for w in words if any(w.start() <= start < w.end() for start in starts))
+    def _run(self, outputs: list[str], window: Window) -> list[Any]:
+        shares = np.diag(1 / np.array(window.lengths, np.float32))
+        inputs = {
+            "ids": np.array([window.ids], np.int64),
+            "pooling": shares.repeat(window.lengths, 1),
+        }
+        return self._session.run(outputs, inputs)

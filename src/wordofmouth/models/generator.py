@@ -1,21 +1,20 @@
 """The int8 generator on CTranslate2: a hub model and an adapter, merged once and then cached."""
 
-import hashlib
 import logging
 import os
-import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import ctranslate2
-from filelock import FileLock
 
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.generator_text import TOKENIZER, Vocabulary
+from wordofmouth.models.preparing import BASE_WEIGHTS, Base, checked_adapter, prepared
 
-ADAPTER, WEIGHTS = "generator.safetensors", "model.safetensors"
-BASE_FILES = ("config.json", TOKENIZER, WEIGHTS)
+ADAPTER = "generator.safetensors"
+BASE_FILES = ("config.json", TOKENIZER, BASE_WEIGHTS)
 BASE_VARIABLE = "WOM_GENERATOR_BASE"
 _MAX_SENTENCE_TOKENS = 48
 
@@ -34,8 +33,7 @@ class Generator:
     def __init__(self, bundle: Bundle, cache: Path) -> None:
         bundle = bundle.providing("generator")
         folder = cache / f"{bundle.manifest['generator']['fingerprint']}-{_CONVERSION_VERSION}"
-        if not folder.is_dir():
-            _build(bundle, folder)
+        prepared(folder, partial(_convert, bundle))
         try:
             self._vocabulary = Vocabulary(folder)
             self._translator = ctranslate2.Translator(
@@ -65,68 +63,15 @@ class Generator:
         return [[text for text in texts if text.endswith(".")] for texts in found]
 
 
-def fetch_base(name: str) -> Path:
-    """The folder of a base model: the one that the user points at, or else the hub's."""
-    if given := os.environ.get(BASE_VARIABLE):
-        folder = Path(given).expanduser()
-        if missing := [file for file in BASE_FILES if not (folder / file).is_file()]:
-            raise WomError(
-                f"{BASE_VARIABLE} is {folder}, which has no {missing[0]}. "
-                f"Put {', '.join(BASE_FILES)} of {name} there."
-            )
-        return folder
-    from huggingface_hub import hf_hub_download
-
-    try:
-        paths = [hf_hub_download(name, file) for file in BASE_FILES]
-    except Exception as error:  # The hub passes on the errors of its several transports.
-        raise WomError(
-            f"Cannot fetch {name} from the Hugging Face hub ({type(error).__name__}). "
-            f"Where there is a network, run `hf download {name} {' '.join(BASE_FILES)} "
-            f"--local-dir DIR`, then set {BASE_VARIABLE} to that folder."
-        ) from error
-    return Path(paths[-1]).parent
+def base_of(name: str) -> Base:
+    return Base(name, BASE_FILES, BASE_VARIABLE)
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+def _convert(bundle: Bundle, folder: Path) -> None:
+    from wordofmouth.models.generator_conversion import convert
 
-
-def _build(bundle: Bundle, folder: Path) -> None:
-    """Only one process converts, and the folder appears whole or not at all."""
-    draft = folder.with_suffix(".part")
-    try:
-        folder.parent.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not folder.is_dir():
-                base = _checked_base(bundle)
-                _log.info("Preparing the fluent style. This happens once.")
-                from wordofmouth.models.generator_conversion import convert
-
-                shutil.rmtree(draft, ignore_errors=True)
-                draft.mkdir()
-                convert(base, bundle.folder / ADAPTER, draft)
-                draft.rename(folder)
-    except OSError as error:
-        raise WomError(
-            f"Cannot write the generator to {folder.parent}: {error.strerror}. "
-            "Set WOM_CACHE to a writable folder with 100 MB free."
-        ) from error
-
-
-def _checked_base(bundle: Bundle) -> Path:
-    """An adapter over any other weights than its own would write nonsense."""
-    entry, adapter = bundle.manifest["generator"], bundle.folder / ADAPTER
-    if not adapter.is_file() or file_digest(adapter) != entry["fingerprint"]:
-        raise WomError(
-            f"{adapter} is missing or damaged. "
-            "Install wordofmouth again, or point --model at a whole bundle."
-        )
-    base = fetch_base(entry["base"])
-    if file_digest(base / WEIGHTS) != entry["base_fingerprint"]:
-        raise WomError(
-            f"{base / WEIGHTS} is not the {entry['base']} that the adapter was trained on. "
-            f"Fetch that model again, or point {BASE_VARIABLE} at it."
-        )
-    return base
+    entry = bundle.manifest["generator"]
+    adapter = checked_adapter(bundle.folder / ADAPTER, entry["fingerprint"])
+    base = base_of(entry["base"]).checked(entry["base_fingerprint"])
+    _log.info("Preparing the fluent style. This happens once.")
+    convert(base, adapter, folder)

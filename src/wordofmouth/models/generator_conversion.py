@@ -14,7 +14,7 @@ from safetensors.numpy import load_file
 
 from wordofmouth.files import read_json
 from wordofmouth.models.generator_text import TOKENIZER, Vocabulary
-from wordofmouth.models.reading import Floats
+from wordofmouth.models.vectors import Floats
 
 REPLY_TOKENS = "reply_tokens"
 _CONTROL_TOKENS = (0, 1, 2)

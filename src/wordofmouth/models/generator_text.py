@@ -5,7 +5,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.models.vectors import NAME_MASK
 
 TOKENIZER = "tokenizer.json"
 MAX_PROMPT_TOKENS = 384

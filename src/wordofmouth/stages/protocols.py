@@ -1,15 +1,18 @@
-"""What each stage takes and gives. Every stage works on a batch of whole dialogues."""
+"""The steps that a bundle may replace, and the small values that they take and give."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Protocol
 
 from wordofmouth.answer import Answer, Intent
-from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.models.encoder import Encoder
+from wordofmouth.models.vectors import Floats, Rows
+from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.store.pool import Entity, Pool
+
+if TYPE_CHECKING:
+    from wordofmouth.stages.understand.inquiry import Inquiry
+    from wordofmouth.stages.understand.tracking.mentions import MentionFinder
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +31,10 @@ class Focus:
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """One topic of a turn, and the pools of the entities that it is asked of."""
+    """One of a plan's questions, and the pools of the entities that it is asked of."""
 
-    inquiry: Inquiry
-    question: str
+    plan: Plan
+    question: Question
     pools: tuple[Pool, ...]
 
 
@@ -39,8 +42,8 @@ class Query:
 class Selection:
     """For one pool: every row's probability of bearing on the question, and the rows chosen."""
 
-    scores: NDArray[np.float32]
-    rows: NDArray[np.intp]
+    scores: Floats
+    rows: Rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,18 +55,21 @@ class Draft:
 
 
 class Detector(Protocol):
-    def detect(self, inquiries: Sequence[Inquiry]) -> list[Intent]: ...
+    def detect(self, inquiries: Sequence["Inquiry"]) -> list[Intent]: ...
 
 
 class Tracker(Protocol):
-    def track(self, inquiries: Sequence[Inquiry]) -> list[Focus]: ...
+    def track(self, inquiries: Sequence["Inquiry"]) -> list[Focus]: ...
 
 
 class Selector(Protocol):
-    def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
-        """For each query, a selection for each of its pools."""
+    def select(self, query: Query) -> list[Selection]:
+        """A selection for each of the query's pools."""
 
 
 class Responder(Protocol):
-    def respond(self, drafts: Sequence[Draft]) -> list[Answer]:
-        """Each draft's answer with a new `text` and `style`, or with `fallback` set."""
+    def respond(self, draft: Draft, encoder: Encoder, finder: "MentionFinder") -> Answer:
+        """The draft's answer with a new `text` and `style`, or with `fallback` set.
+
+        The encoder and the finder of names are for checking what was written.
+        """

@@ -4,14 +4,13 @@ A cache is made again whenever its files change, so removals are also listed out
 """
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from wordofmouth.errors import WomError
-from wordofmouth.files import atomic_text
+from wordofmouth.files import atomic_text, cache_root
 from wordofmouth.store import traces, writing
 from wordofmouth.store.database import Database, StoreError, connect, each
 from wordofmouth.store.documents import content_hash
@@ -31,11 +30,7 @@ class _Listed(NamedTuple):
 
 
 def cache_folder() -> Path:
-    import platformdirs
-
-    return (
-        Path(os.environ.get("WOM_CACHE") or platformdirs.user_cache_dir("wordofmouth")) / "stores"
-    )
+    return cache_root() / "stores"
 
 
 def cache_path(files: Sequence[Path]) -> Path:

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,7 +89,7 @@ class Snippet:
 class Pool:
     """All that one entity's reviews and FAQs say, a row for each snippet, in reading order.
 
-    `features` holds the encoder's row for each snippet, `follows` is true where the row above is
+    `features` holds the encoder's vectors of the snippets, `follows` is true where the row above is
     the previous sentence of the same review and side, and `reviews` counts the reviews.
     `details` has an item for each review, in order.
     """
@@ -97,7 +97,7 @@ class Pool:
     entity: Entity
     reviews: int
     snippets: Sequence[Snippet]
-    features: NDArray[np.float32]
+    features: Any
     is_faq: NDArray[np.bool_]
     follows: NDArray[np.bool_]
     details: Sequence[Details] = ()

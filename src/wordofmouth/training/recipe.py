@@ -14,7 +14,7 @@ with needs_extra("train"):
 Settings = TypeVar("Settings")
 
 SYSTEMS = {
-    "default": "training.default",
+    "reader": "training.reader",
     "fluent": "training.fluent",
     "papers": "research.training",
 }

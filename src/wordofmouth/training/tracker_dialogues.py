@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 from wordofmouth.answer import Evidence, Tally, Topic
 from wordofmouth.dialogue import Turn
 from wordofmouth.models.encoder import Encoder
+from wordofmouth.stages.plan import Question
 from wordofmouth.stages.protocols import Focus
 from wordofmouth.stages.understand.inquiry import Inquiry
 from wordofmouth.stages.understand.tracking.mentions import MentionFinder
@@ -123,4 +125,4 @@ def _reply(entities: tuple[Entity, ...], quoted: Entity) -> str:
         Evidence(entity.id, "review", "1", review, 1.0, number, 0, (0, len(review)), "positive")
         for number, entity in enumerate(entities, 1)
     )
-    return counted_text([Topic("Is it good?", tallies, evidence)], "opinion")
+    return counted_text([Topic("Is it good?", tallies, evidence)], [Question("", cast(Any, None))])

@@ -50,11 +50,12 @@ def _predict_batch(
 ) -> list[Answer]:
     if gold:
         given = _GoldStages([label for _, label in cases if label])
+        tracker = assistant.planner.tracker if gold == "detection" else given
+        selector = given if gold == "knowledge" else assistant.reader.selector
         assistant = replace(
             assistant,
-            detector=given,
-            tracker=assistant.tracker if gold == "detection" else given,
-            selector=given if gold == "knowledge" else assistant.selector,
+            planner=replace(assistant.planner, detector=given, tracker=tracker),
+            reader=replace(assistant.reader, selector=selector),
         )
     return assistant.answer_many([turns for turns, _ in cases], **request)
 
@@ -83,11 +84,8 @@ class _GoldStages:
             for inquiry in inquiries
         ]
 
-    def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
-        return [
-            [_gold_rows(self.labels[query.inquiry.position], pool) for pool in query.pools]
-            for query in queries
-        ]
+    def select(self, query: Query) -> list[Selection]:
+        return [_gold_rows(self.labels[query.plan.position], pool) for pool in query.pools]
 
 
 def _entity(inquiry: Inquiry, entity_id: str) -> Entity:

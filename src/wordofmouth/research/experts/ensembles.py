@@ -8,7 +8,7 @@ import numpy as np
 
 from wordofmouth.answer import Intent
 from wordofmouth.dialogue import Turn
-from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.research.ensemble.rules import Rule
 from wordofmouth.research.experts.fuzzy import FUZZY, FuzzyNames
 from wordofmouth.research.experts.panel import Panel
@@ -71,10 +71,7 @@ class EnsembleTracker(Ensemble):
 class EnsembleSelector(Ensemble):
     """Ranks run over all the pools of a query together, as in the papers."""
 
-    def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
-        return [self._select(query) for query in queries]
-
-    def _select(self, query: Query) -> list[Selection]:
+    def select(self, query: Query) -> list[Selection]:
         turns = _dialogue(query)
         pools = [tuple(snippet.text for snippet in pool.snippets) for pool in query.pools]
         scores = np.array(
@@ -92,10 +89,12 @@ class EnsembleSelector(Ensemble):
 
 def _dialogue(query: Query) -> tuple[Turn, ...]:
     """The turns as they were said, unless the question is one topic of several or was resolved."""
-    turns = query.inquiry.turns
-    if query.question == query.inquiry.question:
-        return turns
-    return *turns[:-1], Turn("U", query.question.replace(NAME_MASK, "it"))
+    *earlier, last = query.plan.turns
+    if len(query.plan.questions) == 1 and all(
+        part in last.text for part in query.question.text.split(NAME_MASK)
+    ):
+        return query.plan.turns
+    return *earlier, Turn("U", query.question.text.replace(NAME_MASK, "it"))
 
 
 @lru_cache(1)

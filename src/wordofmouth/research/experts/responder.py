@@ -24,14 +24,11 @@ class ConsensusResponder:
     beams: int
     similarities: Weighted
 
-    def respond(self, drafts: Sequence[Draft]) -> list[Answer]:
-        return [self._respond(draft) for draft in drafts]
-
-    def _respond(self, draft: Draft) -> Answer:
+    def respond(self, draft: Draft, *_: object) -> Answer:
         names = {entity.id: entity.name for entity in draft.answer.entities}
         evidence = frozenset((names[item.entity], item.text) for item in draft.answer.evidence)
         sets = [_own_set(selector, draft) or evidence for selector in self.selectors] or [evidence]
-        turns = draft.queries[0].inquiry.turns
+        turns = draft.queries[0].plan.turns
         written = {
             (name, knowledge): self.panel.n_best(name, turns, list(knowledge), self.beams)
             for name in self.generators
@@ -53,7 +50,7 @@ class ConsensusResponder:
 def _own_set(selector: Selector, draft: Draft) -> Knowledge:
     return frozenset(
         (pool.entity.name, pool.snippets[row].text)
-        for query, selections in zip(draft.queries, selector.select(draft.queries), strict=True)
-        for pool, selection in zip(query.pools, selections, strict=True)
+        for query in draft.queries
+        for pool, selection in zip(query.pools, selector.select(query), strict=True)
         for row in selection.rows
     )

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordofmouth.answer import Evidence, Tally, plain_json
-from wordofmouth.stages.aggregate.judge import judge
-from wordofmouth.stages.protocols import Query, Selector
-from wordofmouth.stages.understand.inquiry import Inquiry
-from wordofmouth.store.pool import Entity, Pool
+from wordofmouth.stages.aggregate.topic import topic_of
+from wordofmouth.stages.plan import Plan, Question
+from wordofmouth.stages.protocols import Query
+from wordofmouth.stages.read.reader import Reader
+from wordofmouth.store.pool import Pool
 
 _TRIED_PHRASES = 48
 _SAME_ROWS = 0.6
@@ -56,19 +57,20 @@ class Summary:
         return plain_json(self)
 
 
-def summarise(inquiry: Inquiry, entity: Entity, selector: Selector, limit: int) -> Summary:
+def summarise(reader: Reader, pool: Pool, limit: int) -> Summary:
     """Each common phrase is asked as a question, and dropped if it finds an earlier one's rows."""
-    pool = inquiry.pool(entity)
-    phrases = _common_phrases(pool)
-    queries = [Query(inquiry, f"What about the {phrase}?", (pool,)) for phrase in phrases]
+    entity = pool.entity
     taken: list[set[int]] = []
     topics = []
-    for phrase, query, selections in zip(phrases, queries, selector.select(queries), strict=True):
-        rows = {row for row in selections[0].rows.tolist() if not pool.is_faq[row]}
+    for phrase in _common_phrases(pool):
+        text = f"What about the {phrase}?"
+        question = Question(text, reader.encoder.question(text))
+        [hits] = reader.read(Query(Plan((), "opinion"), question, (pool,)))
+        rows = {hit.row for hit in hits.found if hit.snippet.kind == "review"}
         if rows and all(len(rows & seen) < _SAME_ROWS * len(rows) for seen in taken):
             taken.append(rows)
-            found = judge(query, selections)
-            topics.append(_summary_topic(phrase, query.question, found.entities[0], found.evidence))
+            found = topic_of(question, [hits])
+            topics.append(_summary_topic(phrase, text, found.entities[0], found.evidence))
     topics.sort(key=lambda topic: -topic.mentions)
     return Summary(entity.id, entity.name, pool.reviews, tuple(topics[:limit]))
 

@@ -13,10 +13,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from wordofmouth.ingest.labels import anchor
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.models.reading import Floats, Reading, sigmoid
+from wordofmouth.models.vectors import Floats, sigmoid
 from wordofmouth.stages.protocols import Query, Selection, Selector
-from wordofmouth.stages.read.labelled_sets import LabelledSet, anchor
+from wordofmouth.stages.read.labelled_sets import LabelledSet
 from wordofmouth.stages.understand.tracking.mentions import MentionFinder, mask_names
 from wordofmouth.store.pool import Pool
 
@@ -28,22 +29,19 @@ SIGNALS = (
     "agreement",
     "behind_agreement",
     "turns",
-    "same_dish",
-    "other_dish",
 )
-_READ_QUESTIONS = 12
+_READ_QUESTIONS = 6
 
 
 @dataclass(frozen=True)
 class _Lesson:
-    """A labelled set as it falls on a pool, with the readings of its latest questions."""
+    """A labelled set as it falls on a pool, with the vectors of its latest questions."""
 
     cited: NDArray[np.bool_]
     judged: NDArray[np.bool_]
     turns: int
     wordings: frozenset[str]
     topics: Floats
-    dishes: frozenset[str]
 
 
 class LabelledSelector:
@@ -57,23 +55,24 @@ class LabelledSelector:
     ) -> None:
         self.fallback, self.sets, self.finder = fallback, sets, finder
         self.weights = np.array([weights[name] for name in SIGNALS], np.float32)
-        self._read = lru_cache(maxsize=1 << 14)(lambda text: _gist(encoder.read(text)))
+        self._read = lru_cache(maxsize=1 << 14)(lambda text: encoder.question(text).vector)
         self._lessons: WeakKeyDictionary[Pool, list[_Lesson]] = WeakKeyDictionary()
 
-    def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
-        return [
-            [self._revise(query, *pair) for pair in zip(query.pools, selections, strict=True)]
-            for query, selections in zip(queries, self.fallback.select(queries), strict=True)
-        ]
+    def select(self, query: Query) -> list[Selection]:
+        pairs = zip(query.pools, self.fallback.select(query), strict=True)
+        return [self._revise(query, *pair) for pair in pairs]
 
     def _revise(self, query: Query, pool: Pool, selection: Selection) -> Selection:
         if pool.entity.id not in self.sets:
             return selection
         lessons = self.lessons(pool)
-        reading = query.inquiry.read(query.question)
-        chances = sigmoid(signals(lessons, reading, selection.scores) @ self.weights)
+        chances = sigmoid(
+            signals(lessons, query.question.vectors.vector, selection.scores) @ self.weights
+        )
         # The very question that was labelled gets its label, whatever the encoder thinks.
-        verbatim = np.array([_wording(query.question) in lesson.wordings for lesson in lessons])
+        verbatim = np.array(
+            [_wording(query.question.text) in lesson.wordings for lesson in lessons]
+        )
         best = int((chances + verbatim).argmax())
         if chances[best] < 0.5 and not verbatim[best]:
             return selection
@@ -94,23 +93,21 @@ class LabelledSelector:
         lessons = []
         for labelled in self.sets[pool.entity.id]:
             questions = [mask_names(text, self.finder.find(text)) for text in labelled.questions]
-            gists = [self._read(q) for q in list(dict.fromkeys(questions))[-_READ_QUESTIONS:]]
+            topics = [self._read(q) for q in list(dict.fromkeys(questions))[-_READ_QUESTIONS:]]
             lessons.append(
                 _Lesson(
                     np.array([a in labelled.cited for a in anchors], bool),
                     np.array([a in labelled.judged for a in anchors], bool),
                     len(questions),
                     frozenset(map(_wording, questions)),
-                    np.stack([topic for topic, _ in gists]),
-                    frozenset(dish for _, dish in gists),
+                    np.stack(topics),
                 )
             )
         return lessons
 
 
-def signals(lessons: Sequence[_Lesson], reading: Reading, scores: Floats) -> Floats:
+def signals(lessons: Sequence[_Lesson], topic: Floats, scores: Floats) -> Floats:
     """A row of `SIGNALS` for each lesson: how like its questions this is, and how like its set."""
-    topic, dish = _gist(reading)
     likeness = [lesson.topics @ topic for lesson in lessons]
     nearest = np.array([cosines.max() for cosines in likeness])
     cited = np.stack([lesson.cited for lesson in lessons])
@@ -124,14 +121,8 @@ def signals(lessons: Sequence[_Lesson], reading: Reading, scores: Floats) -> Flo
         agreement,
         agreement.max() - agreement,
         np.log([lesson.turns for lesson in lessons]).clip(max=3),
-        [bool(dish) and dish in lesson.dishes for lesson in lessons],
-        [dish not in lesson.dishes for lesson in lessons],
     ]
     return np.array(columns, np.float32).T
-
-
-def _gist(reading: Reading) -> tuple[Floats, str]:
-    return reading.topic, " ".join(reading.dish).lower()
 
 
 def _wording(question: str) -> str:

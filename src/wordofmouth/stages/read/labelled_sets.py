@@ -12,9 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wordofmouth.errors import WomError
-from wordofmouth.files import atomic_text, read_json
-from wordofmouth.ingest.labels import Label, Reference, read_split
-from wordofmouth.store.caches import cache_folder
+from wordofmouth.files import atomic_text, cache_root, read_json
+from wordofmouth.ingest.labels import Label, Reference, anchor, read_split
 from wordofmouth.store.documents import content_hash
 from wordofmouth.store.store import Store
 
@@ -28,10 +27,6 @@ class LabelledSet:
     cited: frozenset[str]
     judged: frozenset[str]
     questions: list[str] = field(default_factory=list)
-
-
-def anchor(text: str) -> str:
-    return hashlib.blake2b(" ".join(text.split()).encode(), digest_size=8).hexdigest()
 
 
 def read_sets(folders: Iterable[Path], store: Store) -> dict[str, list[LabelledSet]]:
@@ -52,7 +47,7 @@ def read_sets(folders: Iterable[Path], store: Store) -> dict[str, list[LabelledS
 
 def _anchors(path: Path, labels: list[Label], store: Store) -> Anchors:
     name = content_hash(store.database.name, hashlib.sha256(path.read_bytes()).hexdigest())
-    record = cache_folder().parent / "anchors" / f"{name}.json"
+    record = cache_root() / "anchors" / f"{name}.json"
     if record.is_file():
         return read_json(record)
     cited = {reference for label in labels for reference in label.knowledge}

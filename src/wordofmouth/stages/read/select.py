@@ -1,60 +1,47 @@
 """Selection: every sentence and FAQ of an entity that bears on the question."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from wordofmouth.models.bundle import Bundle
-from wordofmouth.models.reading import Floats, sigmoid
+from wordofmouth.models.matching import Matcher
+from wordofmouth.models.vectors import Floats, QuestionVectors, sigmoid
 from wordofmouth.stages.protocols import Query, Selection
-from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.stages.read.signals import SIGNALS, signals
 from wordofmouth.store.pool import Pool
-
-# The share of a pool that bears on a question in training, and the rows of a typical pool.
-_USUAL_SHARE, _USUAL_ROWS = 0.05, 100
 
 
 @dataclass(frozen=True)
 class Cuts:
-    """Turns log-odds into a set.
+    """Turns signals into a set. `weights` make a probability of them.
 
-    Rows above `sure` are chosen. If the best row is below `sure + margin`, so are those within
-    `margin` of it, and if it is below `floor`, none. `rarity` is how far the odds fall when a
-    large pool says little on the topic, where stray matches would outnumber real ones.
+    Nothing is chosen unless the best row's reaches `floor`. Then those from `sure` up are.
     """
 
-    sure: float = 0.0
-    floor: float = -2.0
-    margin: float = 1.0
-    rarity: float = 1.5
+    weights: Mapping[str, float]
+    sure: float = 0.4
+    floor: float = 0.5
 
-    def choose(self, logits: Floats) -> Selection:
-        if len(logits) > _USUAL_ROWS:
-            prior = _USUAL_SHARE * _USUAL_ROWS
-            share = (float(sigmoid(logits).sum()) + prior) / (_USUAL_SHARE * len(logits))
-            logits = logits + self.rarity * math.log(min(share, 1))
-        best = float(logits.max(initial=-math.inf))
-        cut = min(self.sure, best - self.margin) if best >= self.floor else math.inf
-        return Selection(sigmoid(logits), np.flatnonzero(logits >= cut))
+    def chances(self, table: Floats) -> Floats:
+        return sigmoid(table @ np.array([self.weights.get(s, 0) for s in SIGNALS], np.float32))
+
+    def choose(self, scores: Floats) -> Selection:
+        best = scores.max(initial=0)
+        cut = min(self.sure, best) if best >= self.floor else np.inf
+        return Selection(scores, np.flatnonzero(scores >= cut))
 
 
-class EncoderSelector:
-    def __init__(self, bundle: Bundle) -> None:
-        self.cuts = Cuts(**bundle.providing("encoder").manifest["cuts"])
+@dataclass(frozen=True)
+class ReaderSelector:
+    matcher: Matcher
+    cuts: Cuts
 
-    def select(self, queries: Sequence[Query]) -> list[list[Selection]]:
-        return [
-            [self.cuts.choose(scoped_logits(query.inquiry, query.question, s)) for s in query.pools]
-            for query in queries
-        ]
+    def select(self, query: Query) -> list[Selection]:
+        return [self.choose(query.question.vectors, pool) for pool in query.pools]
 
-
-def scoped_logits(inquiry: Inquiry, question: str, pool: Pool) -> Floats:
-    logits = inquiry.logits(question, pool)
-    if dish := inquiry.read(question).dish:
-        from wordofmouth.stages.read.scope import in_scope
-
-        return np.where(in_scope(pool, dish), logits, -np.inf)
-    return logits
+    def choose(self, question: QuestionVectors, pool: Pool) -> Selection:
+        rows, table = signals(self.matcher, question, pool)
+        scores = np.zeros(len(pool.snippets), np.float32)
+        scores[rows] = self.cuts.chances(table)
+        return self.cuts.choose(scores)

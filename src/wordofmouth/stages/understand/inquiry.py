@@ -5,7 +5,10 @@ from functools import cached_property
 
 from wordofmouth.dialogue import Turn
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.models.reading import Floats, Reading
+from wordofmouth.models.old_encoder import OldEncoder
+from wordofmouth.models.reading import Reading
+from wordofmouth.models.vectors import Floats, QuestionVectors
+from wordofmouth.stages.read.signals import relevance
 from wordofmouth.stages.understand.tracking.mentions import Mention, MentionFinder, mask_names
 from wordofmouth.store.filters import Filters
 from wordofmouth.store.pool import Entity, Pool
@@ -28,7 +31,7 @@ class Inquiry:
     position: int = 0
     _mentions: dict[int, list[Mention]] = field(default_factory=dict)
     _readings: dict[str, Reading] = field(default_factory=dict)
-    _logits: dict[tuple[str, Pool], Floats] = field(default_factory=dict)
+    _vectors: dict[str, QuestionVectors] = field(default_factory=dict)
     _pools: dict[str, Pool] = field(default_factory=dict)
 
     @cached_property
@@ -47,13 +50,16 @@ class Inquiry:
     def read(self, question: str) -> Reading:
         """The encoder's one pass over a question, whichever stage asks first."""
         if question not in self._readings:
-            self._readings[question] = self.encoder.read(question)
+            self._readings[question] = OldEncoder().read(question)
         return self._readings[question]
 
+    def vectors(self, question: str) -> QuestionVectors:
+        if question not in self._vectors:
+            self._vectors[question] = self.encoder.question(question)
+        return self._vectors[question]
+
     def logits(self, question: str, pool: Pool) -> Floats:
-        if (question, pool) not in self._logits:
-            self._logits[question, pool] = self.read(question).logits(pool)
-        return self._logits[question, pool]
+        return relevance(self.encoder.matcher, self.vectors(question), pool)
 
     def pool(self, entity: Entity) -> Pool:
         if entity.id not in self._pools:

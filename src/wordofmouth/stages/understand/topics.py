@@ -2,7 +2,7 @@
 
 import re
 
-from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.understand.detect import intent_of
 from wordofmouth.stages.understand.inquiry import Inquiry
 

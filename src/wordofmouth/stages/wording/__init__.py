@@ -1,10 +1,10 @@
 """The `fluent` and `llm` styles: a model writes, checks filter, and `counted` is the fallback."""
 
 from wordofmouth.answer import Style
+from wordofmouth.files import cache_root
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.stages.protocols import Responder
 from wordofmouth.stages.wording.responder import CheckedResponder
-from wordofmouth.store.caches import cache_folder
 
 
 def load_responder(style: Style, bundle: Bundle) -> Responder:
@@ -15,4 +15,4 @@ def load_responder(style: Style, bundle: Bundle) -> Responder:
     from wordofmouth.models.generator import Generator
     from wordofmouth.stages.wording.fluent import FluentWriter
 
-    return CheckedResponder(FluentWriter(Generator(bundle, cache_folder().parent / "generators")))
+    return CheckedResponder(FluentWriter(Generator(bundle, cache_root() / "generators")))

@@ -5,15 +5,20 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from importlib.resources import files
 
+import numpy as np
+
 from wordofmouth.answer import Polarity
-from wordofmouth.models.reading import NAME_MASK, POLARITIES, topic_vectors
+from wordofmouth.models.encoder import Encoder
+from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.protocols import Query
+from wordofmouth.stages.read.sides import POLARITIES, side_chances
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder
 from wordofmouth.stages.wording.claims import NUMBER, PEOPLE, Claim, clauses, number, read_claims
 from wordofmouth.stages.wording.material import Material
 
 MAX_CHARACTERS = 700
 _SHARE_TOLERANCE = 0.08
-_ON_TOPIC = 0.3
+_ON_TOPIC = -4.0  # A logit of relevance.
 _STAND_INS: dict[Polarity, str] = {"positive": "it was great", "negative": "it was bad"}
 _WORD = re.compile(r"[^\W\d_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:i?ness|ie[sd]|ing|ed|i?ly|e?s|e|y)$")
@@ -44,8 +49,16 @@ class Checker:
     `novelty` is the share of a candidate's words that may be neither plain nor in the material.
     """
 
-    def __init__(self, material: Material, query: Query, novelty: float) -> None:
-        self._material, self._query, self._novelty = material, query, novelty
+    def __init__(
+        self,
+        material: Material,
+        query: Query,
+        encoder: Encoder,
+        finder: MentionFinder,
+        novelty: float,
+    ) -> None:
+        self._material, self._question, self._novelty = material, query.question.vectors, novelty
+        self._encoder, self._finder = encoder, finder
         self._polarities: dict[str, Polarity] = {}
         self._likeness: dict[str, float] = {}
 
@@ -76,12 +89,13 @@ class Checker:
 
     def _read(self, parts: Sequence[str]) -> list[Polarity]:
         """What the encoder makes of each clause, on the topic asked."""
-        inquiry = self._query.inquiry
         if new := [clause for clause in parts if clause not in self._polarities]:
-            features = inquiry.encoder.rows([c.replace(NAME_MASK, "place") for c in new])
-            reading, rows = inquiry.read(self._query.question), features.astype("float32")
-            logits = reading.polarity_logits(rows)
-            self._likeness |= zip(new, (topic_vectors(rows) @ reading.topic).tolist(), strict=True)
+            sentences = self._encoder.sentences([[c.replace(NAME_MASK, "place")] for c in new])
+            matcher, pair = self._encoder.matcher, (self._question, sentences)
+            rows = np.arange(len(new))
+            bearing = matcher.rough(*pair) + matcher.token_match(*pair, rows)
+            self._likeness |= zip(new, bearing.tolist(), strict=True)
+            logits, _ = side_chances(matcher.sides(*pair, rows), np.zeros(len(new), np.float32))
             self._polarities |= zip(new, (POLARITIES[n] for n in logits.argmax(1)), strict=True)
         return [self._polarities[clause] for clause in parts]
 
@@ -126,7 +140,7 @@ class Checker:
         novel = [stem for stem in content_stems(text) if stem not in self._known_stems]
         if len(novel) > self._novelty * len(text.split()):
             return "says things that are not in the evidence"
-        mentions = self._query.inquiry.finder.find(text)
+        mentions = self._finder.find(text)
         if any(not m.faint and tally.id not in (e.id for e in m.entities) for m in mentions):
             return "names another entity"
         return None

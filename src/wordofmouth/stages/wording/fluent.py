@@ -12,7 +12,7 @@ import numpy as np
 
 from wordofmouth.answer import Polarity, Style
 from wordofmouth.models.generator import Generator
-from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.research.ensemble.consensus import agreement
 from wordofmouth.research.ensemble.similarities import SIMILARITIES
 from wordofmouth.stages.wording.claims import clauses

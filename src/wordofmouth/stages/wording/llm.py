@@ -12,7 +12,7 @@ import httpx2
 
 from wordofmouth.answer import Style
 from wordofmouth.errors import WomError
-from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.wording.claims import statements, without_verdict
 from wordofmouth.stages.wording.material import Material
 from wordofmouth.stages.wording.responder import NoWordingError

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from wordofmouth.answer import Evidence, Polarity, Tally
-from wordofmouth.models.reading import NAME_MASK, POLARITIES
+from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.protocols import Query
-from wordofmouth.stages.understand.tracking.mentions import mask_names
+from wordofmouth.stages.read.sides import POLARITIES
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder, mask_names
 from wordofmouth.stages.wording.quotes import uncited_quote
 
 MAX_SENTENCES, MAX_FAQS, MAX_QUESTION_CHARACTERS = 8, 2, 240
@@ -34,24 +35,29 @@ class Material:
 
     @classmethod
     def of(
-        cls, query: Query, tally: Tally, evidence: Sequence[Evidence], brief: bool = False
+        cls,
+        query: Query,
+        finder: MentionFinder,
+        tally: Tally,
+        evidence: Sequence[Evidence],
+        brief: bool = False,
     ) -> "Material":
         def excerpt(quoted: str) -> str:
             text = " ".join(quoted[quoted.index('"') + 1 : quoted.rindex('"')].split())
-            mentions = query.inquiry.finder.find(text)
+            mentions = finder.find(text)
             return mask_names(text, [m for m in mentions if entity in m.entities])
 
         entity = next(pool.entity for pool in query.pools if pool.entity.id == tally.id)
         own = [item for item in evidence if item.entity == tally.id]
         sample = in_proportion(own, MAX_SENTENCES)
-        verbatim = tuple((side, uncited_quote(item, query.question)) for side, item in sample)
+        verbatim = tuple((side, uncited_quote(item, query.question.text)) for side, item in sample)
         faqs = [item for item in own if item.kind == "faq"][:MAX_FAQS]
         return cls(
-            " ".join(_NAMES.sub(NAME_MASK, query.question).split())[-MAX_QUESTION_CHARACTERS:],
+            " ".join(_NAMES.sub(NAME_MASK, query.question.text).split())[-MAX_QUESTION_CHARACTERS:],
             entity.kind,
             tally,
             tuple((side, excerpt(quoted)) for side, quoted in verbatim),
-            tuple(excerpt(uncited_quote(item, query.question)) for item in faqs),
+            tuple(excerpt(uncited_quote(item, query.question.text)) for item in faqs),
             brief,
             verbatim,
         )

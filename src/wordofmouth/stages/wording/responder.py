@@ -1,12 +1,15 @@
 """Rewords a counted answer, one entity and topic at a time, with what passes the checks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import starmap
 from typing import Protocol
 
 from wordofmouth.answer import Answer, Style, Topic
+from wordofmouth.models.encoder import Encoder
+from wordofmouth.stages.aggregate.comparison import winner
 from wordofmouth.stages.protocols import Draft, Query
+from wordofmouth.stages.understand.tracking.mentions import MentionFinder
 from wordofmouth.stages.wording import counted
 from wordofmouth.stages.wording.checks import Checker
 from wordofmouth.stages.wording.material import Material, sides_of
@@ -34,24 +37,23 @@ class Writer(Protocol):
 class CheckedResponder:
     writer: Writer
 
-    def respond(self, drafts: Sequence[Draft]) -> list[Answer]:
-        return [self._reword(draft) for draft in drafts]
-
-    def _reword(self, draft: Draft) -> Answer:
+    def respond(self, draft: Draft, encoder: Encoder, finder: MentionFinder) -> Answer:
         answer = draft.answer
-        topics = answer.topics or (
-            Topic(draft.queries[0].question, answer.entities, answer.evidence),
-        )
+        topics = answer.topics or (Topic(answer.question or "", answer.entities, answer.evidence),)
         parts = sum(len(topic.entities) for topic in topics)
         if not any(tally.mentions for tally in answer.entities):
             return replace(answer, fallback="Only an FAQ speaks to this, and FAQs are quoted.")
+        if any(query.question.form == "figure" for query in draft.queries):
+            return replace(answer, fallback="Figures are quoted, and never left to a model.")
         if parts > MAX_PARTS:
             return replace(answer, fallback=f"The answer has more than {MAX_PARTS} parts to word.")
         try:
             sentences = [
                 sentence
                 for query, topic in zip(draft.queries, topics, strict=True)
-                for sentence in self._topic_sentences(query, topic, answer, brief=parts > 1)
+                for sentence in self._topic_sentences(
+                    query, topic, answer, encoder, finder, parts > 1
+                )
             ]
         except NoWordingError as error:
             return replace(answer, fallback=str(error))
@@ -61,7 +63,13 @@ class CheckedResponder:
         return replace(answer, text=text, style=self.writer.style)
 
     def _topic_sentences(
-        self, query: Query, topic: Topic, answer: Answer, brief: bool
+        self,
+        query: Query,
+        topic: Topic,
+        answer: Answer,
+        encoder: Encoder,
+        finder: MentionFinder,
+        brief: bool,
     ) -> Iterator[str]:
         """FAQs that answer a factual question, and serious reports, are never left to a model."""
         if answer.topics and not all(tally.mentions for tally in topic.entities):
@@ -71,25 +79,29 @@ class CheckedResponder:
         for tally in topic.entities:
             evidence = tuple(item for item in topic.evidence if item.entity == tally.id)
             faqs = tuple(item for item in evidence if item.kind == "faq")
-            if not tally.mentions or (faqs and answer.intent != "opinion"):
-                unreviewed = Topic(topic.question, (replace(tally, mentions=0),), faqs)
-                yield counted.counted_text([unreviewed], answer.intent)
+            if not tally.mentions or (faqs and query.question.factual):
+                unreviewed = Topic(
+                    topic.question, (replace(tally, mentions=0, verdict=None),), faqs
+                )
+                yield counted.topic_text(unreviewed, query.question)
                 evidence = tuple(item for item in evidence if item.kind == "review")
             if tally.mentions:
-                self._add_wording(Material.of(query, tally, evidence, brief), query, worded)
+                material = Material.of(query, finder, tally, evidence, brief)
+                checker = Checker(material, query, encoder, finder, self.writer.novelty)
+                self._add_wording(material, checker, worded)
                 report = counted.serious_report(evidence, topic.question)
                 several = report and len(topic.entities) > 1
                 reports.append(f"{tally.name}: {report}" if several else report)
         yield from starmap(shared, worded)
         yield from reports
-        if answer.intent == "opinion" and counted.winner(topic.entities):
+        if not query.question.factual and winner(topic.entities):
             yield counted.comparison(topic.entities)
 
     def _add_wording(
-        self, material: Material, query: Query, worded: list[tuple[str, list[Material]]]
+        self, material: Material, checker: Checker, worded: list[tuple[str, list[Material]]]
     ) -> None:
         """What was said of another entity serves again, if it passes this one's checks."""
-        checker, faults = Checker(material, query, self.writer.novelty), []
+        faults = []
         for text, materials in worded:
             if can_share(text, materials[0], material) and not checker.fault(text):
                 materials.append(material)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.wording.counted import listed
 from wordofmouth.stages.wording.material import Material
 

@@ -10,7 +10,7 @@ from rich.progress import track
 
 from wordofmouth.assistant import Assistant
 from wordofmouth.errors import WomError
-from wordofmouth.models.generator import fetch_base
+from wordofmouth.models.generator import base_of
 from wordofmouth.models.generator_text import Vocabulary
 from wordofmouth.training.fluent.export import export
 from wordofmouth.training.fluent.network import AdaptedT5, Schedule, Shape
@@ -39,11 +39,11 @@ def build(recipe: Recipe) -> None:
         recipe.output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise WomError(f"Cannot make {recipe.output}: {error.strerror}. Change -o.") from error
-    base = fetch_base(recipe.base)
+    base = base_of(recipe.base).fetch()
     extra = recipe.data / "train" / "responses-only.jsonl"
     with Assistant.open(recipe.data / "knowledge.json") as assistant:
         cases = response_cases(assistant, turns, extra if extra.is_file() else None)
-        cases = worth_learning(cases, recipe.novelty, recipe.typical_share)
+        cases = worth_learning(assistant, cases, recipe.novelty, recipe.typical_share)
     if not cases:
         raise WomError(f"No response in {recipe.data} agrees with its evidence. Check the labels.")
     vocabulary = Vocabulary(base)

@@ -11,9 +11,10 @@ from torch import Tensor
 
 from wordofmouth.files import atomic_text
 from wordofmouth.models.bundle import FORMAT_VERSION, MANIFEST, Bundle
-from wordofmouth.models.generator import ADAPTER, WEIGHTS, file_digest
+from wordofmouth.models.generator import ADAPTER
 from wordofmouth.models.generator_conversion import REPLY_TOKENS, channel_group
 from wordofmouth.models.generator_text import Vocabulary
+from wordofmouth.models.preparing import BASE_WEIGHTS, file_digest
 from wordofmouth.stages.wording.fluent import OPENINGS
 from wordofmouth.training.fluent.network import AdaptedT5, TokenPair
 
@@ -33,7 +34,7 @@ def export(
     (folder / ADAPTER).chmod(0o644)
     entry = {
         "base": base_name,
-        "base_fingerprint": file_digest(base / WEIGHTS),
+        "base_fingerprint": file_digest(base / BASE_WEIGHTS),
         "fingerprint": file_digest(folder / ADAPTER),
     }
     with atomic_text(folder / MANIFEST) as file:

@@ -13,10 +13,11 @@ from wordofmouth.answer import Answer
 from wordofmouth.assistant import Assistant
 from wordofmouth.dialogue import parse_dialogue
 from wordofmouth.ingest.labels import Label, Reference, read_split
-from wordofmouth.models.reading import sigmoid
+from wordofmouth.models.vectors import sigmoid
 from wordofmouth.research.ensemble.consensus import agreement
 from wordofmouth.research.evaluation.predict import predict
 from wordofmouth.stages.protocols import Draft, Query
+from wordofmouth.stages.read.signals import relevance
 from wordofmouth.stages.understand.tracking.context import FIRM
 from wordofmouth.stages.understand.tracking.mentions import MentionFinder, mask_names
 from wordofmouth.stages.wording.checks import Checker
@@ -44,9 +45,9 @@ class _DraftCollector:
 
     drafts: list[Draft] = field(default_factory=list)
 
-    def respond(self, drafts: Sequence[Draft]) -> list[Answer]:
-        self.drafts += drafts
-        return [draft.answer for draft in drafts]
+    def respond(self, draft: Draft, *_: object) -> Answer:
+        self.drafts.append(draft)
+        return draft.answer
 
 
 def is_held_out(label: Label, folds: int) -> bool:
@@ -85,7 +86,9 @@ def response_cases(
     ]
 
 
-def worth_learning(cases: Sequence[Case], novelty: float, typical_share: float) -> list[Case]:
+def worth_learning(
+    assistant: Assistant, cases: Sequence[Case], novelty: float, typical_share: float
+) -> list[Case]:
     """The responses that pass the checks, less the least typical of the plentiful one-sided ones.
 
     A typical response is like the others that people wrote from the same evidence.
@@ -99,7 +102,11 @@ def worth_learning(cases: Sequence[Case], novelty: float, typical_share: float) 
         shared = agreement([case.response], others)[0] * len(others) if others else 0
         return (shared + _USUAL_AGREEMENT) / (len(others) + 1)
 
-    sound = [c for c in cases if not Checker(c.material, c.query, novelty).fault(c.response)]
+    def fault(case: Case) -> str | None:
+        checker = Checker(case.material, case.query, assistant.encoder, assistant.finder, novelty)
+        return checker.fault(case.response)
+
+    sound = [case for case in cases if not fault(case)]
     plain = sorted((c for c in sound if len(c.material.sides) < 2), key=typicality, reverse=True)
     disputed = [case for case in sound if len(case.material.sides) == 2]
     return disputed + plain[: round(typical_share * len(plain))]
@@ -114,14 +121,19 @@ def _gold_case(assistant: Assistant, question: str, label: Label) -> Case | None
     if not collector.drafts or answer.topics or not answer.entities[0].mentions:
         return None
     [query] = collector.drafts[0].queries
-    material = Material.of(query, answer.entities[0], answer.evidence)
-    return Case(material, query, label.response or "") if _is_on_topic(query, label) else None
+    material = Material.of(query, assistant.finder, answer.entities[0], answer.evidence)
+    return (
+        Case(material, query, label.response or "")
+        if _is_on_topic(assistant, query, label)
+        else None
+    )
 
 
-def _is_on_topic(query: Query, label: Label) -> bool:
+def _is_on_topic(assistant: Assistant, query: Query, label: Label) -> bool:
     [pool] = query.pools
     rows = [Reference.of(pool.entity.id, s) in label.knowledge for s in pool.snippets]
-    return sigmoid(query.inquiry.logits(query.question, pool))[rows].mean() > _ON_TOPIC
+    logits = relevance(assistant.encoder.matcher, query.question.vectors, pool)
+    return sigmoid(logits)[rows].mean() > _ON_TOPIC
 
 
 def _read_responses(path: Path) -> list[tuple[str, str, str]]:

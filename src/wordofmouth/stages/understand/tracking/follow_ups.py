@@ -3,7 +3,7 @@
 import re
 from itertools import dropwhile
 
-from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.understand.inquiry import Inquiry
 from wordofmouth.stages.understand.tracking import wording
 from wordofmouth.stages.understand.tracking.discourse import Discourse

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wordofmouth.models.reading import NAME_MASK
+from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.understand.tracking import lookup
 from wordofmouth.stages.understand.tracking.context import FAINT, FIRM, in_context, with_type_words
 from wordofmouth.stages.understand.tracking.phrases import Phrase, PhraseTree, Sense

@@ -9,7 +9,7 @@ from itertools import pairwise
 from wordofmouth.errors import WomError
 from wordofmouth.files import read_json
 from wordofmouth.models.bundle import Bundle
-from wordofmouth.models.reading import sigmoid
+from wordofmouth.models.vectors import sigmoid
 from wordofmouth.stages.protocols import Focus
 from wordofmouth.stages.understand.inquiry import Inquiry
 from wordofmouth.stages.understand.tracking.choice import (

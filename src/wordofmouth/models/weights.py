@@ -1,0 +1,92 @@
+"""The file of weights that the reader's graph refers to: a base and an adapter, merged, in int8."""
+
+import logging
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+from safetensors.numpy import load_file
+
+from wordofmouth.files import cache_root, read_json
+from wordofmouth.models.bundle import Bundle
+from wordofmouth.models.preparing import BASE_WEIGHTS, Base, checked_adapter, prepared
+from wordofmouth.progress import progress_bar
+
+GRAPH, WEIGHTS, LAYOUT = "reader.onnx", "weights.bin", "layout.json"
+TRAINED, TOKENIZER = "reader.safetensors", "tokenizer.json"
+WORDS = "body.embeddings.word_embeddings.weight"
+
+_ALIGNMENT = 64
+_log = logging.getLogger("wordofmouth")
+
+
+def base_of(name: str) -> Base:
+    otherwise = " Or use --model fast, which needs no download."
+    return Base(name, (BASE_WEIGHTS,), "WOM_READER_BASE", otherwise)
+
+
+def runnable(bundle: Bundle) -> Path:
+    """The folder with the graph and its weights: the bundle's own, or one made in the cache."""
+    if "base_fingerprint" not in bundle.manifest["reader"]:
+        return bundle.folder
+    folder = cache_root() / "readers" / bundle.manifest["reader"]["fingerprint"]
+    return prepared(folder, partial(_merge, bundle))
+
+
+def write_weights(
+    path: Path,
+    layout: Iterable[str],
+    base: Callable[[str], NDArray],
+    trained: Mapping[str, NDArray],
+) -> Iterator[dict[str, tuple[int, NDArray]]]:
+    """Write each weight of `layout` in turn, and yield the tensors made of it with their places."""
+    with path.open("wb") as file:
+        for name in layout:
+            weight = trained[name] if name in trained else base(name.removeprefix("body."))
+            placed = {}
+            for part, tensor in _tensors(name, weight.astype(np.float32), trained).items():
+                file.write(bytes(-file.tell() % _ALIGNMENT))
+                placed[part] = file.tell(), tensor
+                file.write(tensor.tobytes())
+            yield placed
+
+
+def _merge(bundle: Bundle, folder: Path) -> None:
+    entry, layout = bundle.manifest["reader"], read_json(bundle.folder / LAYOUT)
+    trained = load_file(checked_adapter(bundle.folder / TRAINED, entry["fingerprint"]))
+    _log.warning(
+        "Preparing the reader from %s (%s MB to download). This happens once.",
+        entry["base"],
+        entry["base_megabytes"],
+    )
+    source = base_of(entry["base"]).checked(entry["base_fingerprint"]) / BASE_WEIGHTS
+    with safe_open(source, "np") as base, progress_bar(len(layout), "Preparing") as progress:
+        for _ in write_weights(folder / WEIGHTS, layout, base.get_tensor, trained):
+            progress(1)
+    shutil.copyfile(bundle.folder / GRAPH, folder / GRAPH)
+
+
+def _tensors(name: str, weight: NDArray, trained: Mapping[str, NDArray]) -> dict[str, NDArray]:
+    """A linear layer takes over its input's `smoothing`, which tames the input's outliers.
+
+    It gets seven bits: eight would overflow the sums on processors without VNNI.
+    """
+    layer = name.removesuffix(".weight")
+    if name == WORDS:
+        return _quantized(name, weight, 127, axis=1)
+    if (smoothing := trained.get(f"{layer}.smoothing")) is None:
+        return {name: weight}
+    if f"{layer}.lora_A.default.weight" in trained:
+        b, a = (trained[f"{layer}.lora_{x}.default.weight"].astype(np.float32) for x in "BA")
+        weight += b @ a
+    return _quantized(name, (weight * smoothing).T, 63, axis=0)
+
+
+def _quantized(name: str, weight: NDArray, levels: int, axis: int) -> dict[str, NDArray]:
+    scale = np.abs(weight).max(axis, keepdims=True).clip(min=1e-8) / levels
+    whole = np.rint(weight / scale).astype(np.int8)
+    return {name: whole, f"{name}.scale": scale if axis else scale[0]}

@@ -1,0 +1,47 @@
+"""What reading finds in one entity's reviews and FAQs."""
+
+from dataclasses import dataclass
+
+from wordofmouth.answer import Evidence, Polarity, Stance
+from wordofmouth.store.pool import Pool, Snippet
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """`score` is the probability that it bears on the question, and `certainty` that of its side.
+
+    That side is the stance for a yes/no question, and otherwise the polarity.
+    """
+
+    row: int
+    snippet: Snippet
+    score: float
+    polarity: Polarity | None
+    stance: Stance | None
+    certainty: float
+    serious: bool
+
+    def evidence(self, entity_id: str, citation: int) -> Evidence:
+        snippet = self.snippet
+        return Evidence(
+            entity_id,
+            snippet.kind,
+            snippet.doc_id,
+            snippet.text,
+            round(self.score, 4),
+            citation,
+            snippet.sentence,
+            snippet.span,
+            self.polarity,
+            self.serious,
+            self.stance,
+            snippet.details.uid,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Hits:
+    """Every sentence and FAQ of a pool that bears on a question, the likeliest first."""
+
+    pool: Pool
+    found: tuple[Hit, ...]

@@ -1,0 +1,55 @@
+"""The words of a pool: where each one stands, and which of them a misspelt one stands for."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from wordofmouth.models.vectors import Rows
+from wordofmouth.store.pool import Pool
+
+WORD = re.compile(r"[^\W_]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ing|ed|(?<!s)e?s|es|e|y)$")
+_SHORTEST_MISSPELT, _LONG_WORD = 4, 8
+
+_indexes: WeakKeyDictionary[Pool, dict[str, Rows]] = WeakKeyDictionary()
+
+
+@lru_cache(maxsize=1 << 15)
+def stem(word: str) -> str:
+    """One spelling for a word's cases, accents and commonest endings."""
+    parts = unicodedata.normalize("NFKD", word.casefold())
+    return _ENDING.sub("", "".join(part for part in parts if not unicodedata.combining(part)))
+
+
+def word_index(pool: Pool) -> dict[str, Rows]:
+    """The rows that have each stem."""
+    if (index := _indexes.get(pool)) is None:
+        rows = defaultdict(list)
+        for row, snippet in enumerate(pool.snippets):
+            for word in set(map(stem, WORD.findall(snippet.text))):
+                rows[word].append(row)
+        index = _indexes[pool] = {word: np.array(own) for word, own in rows.items()}
+    return index
+
+
+def spelling_in(pool: Pool, word: str) -> str | None:
+    """How the reviews write a word that they have only with a slip or two more or less."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    if len(word) < _SHORTEST_MISSPELT or not word.isalpha():
+        return None
+    index, slips = word_index(pool), 1 + (len(word) >= _LONG_WORD)
+    near = process.extract(stem(word), index.keys(), scorer=OSA.distance, score_cutoff=slips)
+    spellings = [
+        (distance, -len(index[own]), written.lower())
+        for own, _, _ in near
+        for written in WORD.findall(pool.snippets[index[own][0]].text)
+        if stem(written) == own and own[0] == stem(word)[0]
+        if (distance := OSA.distance(word.lower(), written.lower())) <= slips
+    ]
+    return min(spellings)[-1] if spellings else None

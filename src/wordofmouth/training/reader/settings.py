@@ -1,0 +1,44 @@
+"""What a reader's recipe may say."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A step takes one pool from a source drawn by `shares`, and the small pools of `extras`.
+
+    With a `rank` only an adapter is trained, and the base is downloaded where it is used.
+    `start` and `teacher` are files of trained weights. `average` is the decay of the running
+    average of the weights, which is what gets exported.
+    """
+
+    base: str
+    steps: int
+    shares: dict[str, float]
+    extras: dict[str, int] = field(default_factory=dict)
+    rank: int = 0
+    start: Path | None = None
+    teacher: Path | None = None
+    frozen_layers: int = 0
+    learning_rate: float = 2e-4
+    head_learning_rate: float = 4e-4
+    average: float = 0.995
+    words: int = 1_100
+    questions: int = 40
+    seed: int = 0
+
+    def rate(self, step: int) -> float:
+        """The share of the learning rates at a step: a short rise, then a line down to nothing."""
+        return min((step + 1) / (0.04 * self.steps + 1), 1 - step / self.steps)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`written` is the project's own data, `data` the public sets, and `pools` a team's own."""
+
+    written: Path
+    output: Path
+    reader: Settings
+    data: Path | None = None
+    pools: tuple[Path, ...] = ()
