@@ -156,6 +156,8 @@ def test_a_reply_that_the_export_also_gives_apart_is_cut():
         ("Ring me on {}, any time", "phone:555-0134|9123 4567|612 34 56 78|9876543210"),
         ("In room 12 {} 24 hours", "phone:07700 900456|415-555-0134"),
         ("Billed {} twice", "card number:5555 5555 5555 4444|4012888888881881|3782-822463-10005"),
+        ("I paid. {0}/{0} is mine", "phone:415-555-0134"),
+        ("Room 214 {0} {0}", "card number:5555 5555 5555 4444"),
         ("My card {} 12/28", "card number:5555-5555-5555-4444"),
         ("My card is {}.", "card number:4000 1234 5678 9011"),
         (
@@ -182,6 +184,7 @@ def test_personal_numbers_and_addresses_are_masked(text, mask):
         "Order 112-1234567-1234567, ISBN 978-0-306-40615-7, EAN 4006381333931.",
         "Rooms 101 102 103, in 2019-2023. Call 0900-1700 or ring at 07.30-10.30.",
         "Up to 800-1200 guests. This phone was 1299999 won. 100000/10.",
+        "Priced at 499-1299, and out by 0.123456789.",
         "From 01.02.2024 - 05.02.2024 the account held 150000 dollars.",
     ],
 )

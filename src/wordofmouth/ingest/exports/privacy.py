@@ -19,7 +19,7 @@ _FIGURES = re.compile(
     r"(?<![\w+])(?<!\w[-/])(?<!\d[.,])(?:\(?\+ ?|\()?\d(?:[ .()/–-]{0,3}\d){5,40}"
     r"(?!\d|(?![A-Z][a-z]{2})[^\Wx]|-\w)"
 )
-_GROUP = re.compile(r"(?:\(?\+ ?)?\(?\d(?:\S*\d)?")
+_GROUP = re.compile(r"(?:\(?\+ ?)?\(?\d(?:(?:(?!(?<=\d{4})/\d{3})\S)*\d)?")
 
 _CARD = re.compile(r"[2-6]\d{3}([ .-]?)(?:\d{4}\1\d{4}\1\d{4}(?:\1\d{3})?|\d{6}\1\d{4,5})")
 _SOCIAL_SECURITY = re.compile(r"\d{3}-\d\d-\d{4}")
@@ -33,13 +33,13 @@ _DATE_TIME_OR_SUM = re.compile(
     r"(?:\d\d?[./ -]\d\d?[./ -](?:19|20)\d\d|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?"
     r"|\d\d?[/-]\d\d?[/-]\d\d(?![-/]\d)"
     r"|\d\d?\.\d\d ?[–-] ?\d\d?\.\d\d|[012]\d{3} ?[/–-] ?[012]\d{3})(?!\d)"
-    r"|\d\d?(?:[ .]\d{3})+$"
+    r"|\d\d?(?:[ .]\d{3})+$|\d\.\d+$"
 )
 
 
 def _before(key: str) -> re.Pattern[str]:
     links = rf"(?:[ .:#-]{{0,3}}{any_of('private.links')}\b){{0,3}}"
-    return re.compile(rf"(?i)(?<![a-z]){any_of(key)}{links}[ .:#=-]{{0,4}}$")
+    return re.compile(rf"(?i)(?<![a-z]){any_of(key)}{links}(?!(?<=[a-z]{{4}})\. )[ .:#=-]{{0,4}}$")
 
 
 _SAYS_PHONE, _SAYS_ACCOUNT, _SAYS_CARD, _SAYS_IMPERSONAL = (
@@ -85,7 +85,7 @@ def _masked_figures(found: re.Match[str]) -> str:
     for first, group in enumerate(groups):
         if (start := group.start()) < place:
             continue
-        before = text[max(0, start - _CUE_CHARACTERS) : start]
+        before = text[max(start - _CUE_CHARACTERS, place if pieces else 0) : start]
         ends = [last.end() for last in reversed(groups[first : first + 7])]
         kinds = ((end, _kind_by_shape(text[start:end], before)) for end in ends)
         end, kind = next((known for known in kinds if known[1]), (stop, None))
@@ -108,7 +108,7 @@ def _kind_by_shape(number: str, before: str) -> str | None:
         return None
     if _SAYS_IMPERSONAL.search(before) and not (is_spaced and _SAYS_PHONE.search(before)):
         return None
-    if _CARD.fullmatch(number) and not before.rstrip()[-1:].isdigit():
+    if _CARD.fullmatch(number) and not re.search(r"(?<!\d)\d{4} $", before):
         from stdnum import luhn
 
         return "card number" if luhn.is_valid(digits) else None
