@@ -5,13 +5,15 @@ import datetime
 import gzip
 import io
 import json
+import tracemalloc
 
 import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
 
-from wordofmouth.ingest.exports import json_rows, streams
+from wordofmouth.ingest.exports import json_text, streams
+from wordofmouth.ingest.exports.json_rows import json_rows, lists_records
 
 HEADER = ["hotel", "review_id", "date", "rating", "review"]
 ROWS = [
@@ -104,12 +106,33 @@ def test_every_way_of_saving_gives_the_same_reviews(way, write, read):
     ]
 
 
-def test_json_is_read_across_chunks(write, read, monkeypatch):
-    path = write(json.dumps(RECORDS, indent=1), "reviews.json")
-    whole = read(path)
-    for size in (1, 7, 50):
-        monkeypatch.setattr(json_rows, "_CHUNK", size)
-        assert read(path) == whole
+@pytest.mark.parametrize(
+    "content",
+    [
+        RECORDS,
+        {"page": 1, "data": RECORDS},
+        {"result": nested()[0]},
+        {"a": nested()[0], "b": nested()[1]},
+    ],
+)
+def test_json_is_read_across_chunks(content, write, entries, monkeypatch):
+    path = write(json.dumps(content, indent=1), "reviews.json")
+    whole = entries(path)
+    for size in (1, 7, 50, 200):
+        monkeypatch.setattr(json_text, "_CHUNK", size)
+        assert entries(path) == whole
+
+
+def test_a_long_list_within_one_object_is_not_held_in_memory(write, monkeypatch):
+    monkeypatch.setattr(json_text, "_CHUNK", 1_000)
+    path = write({"reviews": RECORDS * 2_000, "name": "Acorn"}, "reviews.json")
+    tracemalloc.start()
+    try:
+        rows = json_rows(path, json_text.json_reader(path, "utf-8", lists_records))
+        assert sum(row["entity.name"] == "Acorn" for _, row in rows) == 6_000
+        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 4
+    finally:
+        tracemalloc.stop()
 
 
 def test_utf8_after_a_long_ascii_start(write, read, monkeypatch):

@@ -15,7 +15,8 @@ from wordofmouth.ingest.exports.delimited import delimited_grid
 from wordofmouth.ingest.exports.entries import Entry, Input, Reason
 from wordofmouth.ingest.exports.file_names import stem_of, subject_in, telling_folders
 from wordofmouth.ingest.exports.headings import ROLES, roles_of, words_of
-from wordofmouth.ingest.exports.json_rows import json_rows, json_values, with_records_opened
+from wordofmouth.ingest.exports.json_rows import json_rows, lists_records, with_records_opened
+from wordofmouth.ingest.exports.json_text import json_reader
 from wordofmouth.ingest.exports.language import is_english_usual
 from wordofmouth.ingest.exports.layout import Layout, entities_layout, reviews_layout
 from wordofmouth.ingest.exports.marks import Marks, mark_of
@@ -141,12 +142,13 @@ def _open(path: Path, options: ReadOptions) -> Sequence[Table | Input]:
     if not _JSON_START.match(head):
         grid = delimited_grid(path, encoding, options.separator)
         return [with_records_opened(grid_table(str(path), subject, grid), path)]
-    _, first = next(json_values(path, encoding), (0, {}))
+    read = json_reader(path, encoding, lists_records)
+    _, first = next(read(), (0, {}))
     if track.is_knowledge(first):
         return [track.knowledge_input(str(path), first)]
     if dump.is_dump(first):
-        return [dump.dump_input(str(path), partial(json_values, path, encoding))]
-    return [Table(str(path), subject, partial(json_rows, path, encoding))]
+        return [dump.dump_input(str(path), read)]
+    return [Table(str(path), subject, partial(json_rows, path, read))]
 
 
 def _table_input(table: Table, path: Path, folder: str, options: ReadOptions) -> Input:

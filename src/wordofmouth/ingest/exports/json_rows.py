@@ -1,30 +1,20 @@
 """JSON lines, arrays and API responses, as flat rows."""
 
 import ast
-import json
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
-from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports.headings import CONTENT_ROLES, roles_of
-from wordofmouth.ingest.exports.streams import open_text
+from wordofmouth.ingest.exports.json_text import DECODER, MAX_DEPTH, JsonValues, too_deep
 from wordofmouth.ingest.exports.table import Cells, Table, cell_text
 
-MAX_VALUE_CHARACTERS = 500_000_000
-MAX_DEPTH = 20
-_CHUNK = 2**20
-
-# Numbers stay as they were written, so that long ids lose no digit.
-_DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
-)
-_BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
+_MAX_LITERAL_CHARACTERS = 1_000_000
 _REVIEWS = re.compile(
     r"(reviews?|faqs?|(?<!properties\.)questions)([ _.]?(list|data|items|edges|nodes|received))?$",
     re.IGNORECASE,
@@ -35,48 +25,17 @@ _PAGE = re.compile(
 _ENVELOPE = re.compile(r"^((data|result|response)\.)+")
 
 
-def json_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
-    """Each top-level value, or each item of a top-level array, with its line number."""
-    with open_text(path, encoding) as file:
-        text, place, line, open_arrays = "", 0, 1, 0
-        while True:
-            gap = _BETWEEN_VALUES.match(text, place)
-            assert gap
-            place, line = gap.end(), line + gap[0].count("\n")
-            open_arrays += gap[0].count("[") - gap[0].count("]")
-            try:
-                value, end = _DECODER.raw_decode(text, place)
-            except RecursionError:
-                raise _too_deep(path) from None
-            except json.JSONDecodeError as error:
-                if len(text) - place > MAX_VALUE_CHARACTERS:
-                    raise WomError(
-                        f"{path} has one JSON value of over {MAX_VALUE_CHARACTERS:,} characters. "
-                        "Write it as JSON lines, a review on each."
-                    ) from None
-                # Only an error in the last line read can be the end of the chunk.
-                cut_off = "\n" not in text[error.pos :] or error.msg.startswith("Unterminated")
-                if cut_off and (more := file.read(max(_CHUNK, len(text) - place))):
-                    text, place = text[place:] + more, 0
-                    continue
-                if place == len(text) and not open_arrays:
-                    return
-                line += text.count("\n", place, error.pos)
-                raise WomError(
-                    f"{path}, line {line}: not valid JSON ({error.msg}). "
-                    "Fix it, or export the file again if it was cut off."
-                ) from None
-            yield line, value
-            place, line = end, line + text.count("\n", place, end)
-
-
-def json_rows(path: Path, encoding: str) -> Iterator[tuple[int, Cells]]:
-    values = json_values(path, encoding)
+def json_rows(path: Path, read: Callable[[], JsonValues]) -> Iterator[tuple[int, Cells]]:
+    values = read()
     first = list(islice(values, 2))
     if len(first) == 1 and isinstance(first[0][1], dict):
-        first = [(first[0][0], record) for record in _keyed_records(first[0][1])]
+        values = zip(repeat(first[0][0]), _keyed_records(first.pop()[1]))
     for line, value in chain(first, values):
         yield from ((line, cells) for cells in record_rows(value, path))
+
+
+def lists_records(name: str) -> bool:
+    return bool(_REVIEWS.search(name) or _PAGE.search(name))
 
 
 def record_rows(record: Any, path: Path, depth: int = 0) -> Iterator[Cells]:
@@ -128,12 +87,12 @@ def with_records_opened(table: Table, path: Path) -> Table:
 def _literal(cell: str) -> Any:
     if cell.startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
-            return _DECODER.decode(cell)
+            return DECODER.decode(cell)
         with (
             suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
             warnings.catch_warnings(action="ignore"),
         ):
-            return ast.literal_eval(cell) if len(cell) < _CHUNK else cell
+            return ast.literal_eval(cell) if len(cell) < _MAX_LITERAL_CHARACTERS else cell
     return cell
 
 
@@ -148,7 +107,7 @@ def _prose(cells: Cells) -> Iterator[str]:
 
 def _leaves(record: dict[Any, Any], path: Path, depth: int) -> Iterator[tuple[str, Any]]:
     if depth > MAX_DEPTH:
-        raise _too_deep(path)
+        raise too_deep(path)
     for name, value in record.items():
         if name == "feed" and _is_record(value) and _is_record(value.get("entry")):
             yield "entry", [value["entry"]]  # A feed of one entry has no list.
@@ -183,7 +142,3 @@ def _keyed_records(document: dict[str, Any]) -> list[Any]:
     if len(values) > 1 and all(isinstance(v, dict) and v.keys() & values[0] for v in values):
         return [{"id": key} | record for key, record in document.items()]
     return [document]
-
-
-def _too_deep(path: Path) -> WomError:
-    return WomError(f"{path} is nested over {MAX_DEPTH} levels deep. Export flat records.")

@@ -81,7 +81,7 @@ def _masked_figures(found: re.Match[str]) -> str:
     text, (place, stop) = found.string, found.span()
     if _IP_ADDRESS.fullmatch(found[0]) or (_UNIT.match(text, stop) and " " not in found[0]):
         return found[0]
-    groups, pieces = list(_GROUP.finditer(text, place, stop)), []
+    groups, pieces = list(_GROUP.finditer(text, place, stop)), list[str]()
     for first, group in enumerate(groups):
         if (start := group.start()) < place:
             continue
