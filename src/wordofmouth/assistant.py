@@ -67,7 +67,8 @@ class Assistant:
             from wordofmouth.stages.read.labelled_sets import read_sets
 
             sets = read_sets(map(Path, folders), store)
-            selector = LabelledSelector(selector, sets, finder, encoder, fitted["labelled"])
+            weights = bundle.providing("labelled").manifest["labelled"]
+            selector = LabelledSelector(selector, sets, finder, encoder, weights)
         tracker = stages.get("track") or LearnedTracker(bundle)
         planner = Planner(store, finder, encoder, tracker, stages.get("detect") or HeadDetector())
         responders = {"fluent": stages["respond"]} if "respond" in stages else {}

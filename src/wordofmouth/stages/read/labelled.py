@@ -54,7 +54,7 @@ class LabelledSelector:
         weights: dict[str, float],
     ) -> None:
         self.fallback, self.sets, self.finder = fallback, sets, finder
-        self.weights = np.array([weights[name] for name in SIGNALS], np.float32)
+        self.weights = np.array([weights.get(name, 0) for name in SIGNALS], np.float32)
         self._read = lru_cache(maxsize=1 << 14)(lambda text: encoder.question(text).vector)
         self._lessons: WeakKeyDictionary[Pool, list[_Lesson]] = WeakKeyDictionary()
 

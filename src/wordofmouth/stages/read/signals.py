@@ -24,6 +24,7 @@ SIGNALS = (
     "rare_words_in_pool",
 )
 HOPELESS = -7.0
+_USUAL_SIZE, _FEW_HITS = 200, 3
 _FIRST_BLOCK, _LARGEST_BLOCK, _PROMISING = 160, 4_096, -1.5
 
 
@@ -47,7 +48,9 @@ def signals(matcher: Matcher, question: QuestionVectors, pool: Pool) -> tuple[Ro
     rows = np.flatnonzero(logits > HOPELESS)
     table = np.empty((len(SIGNALS), len(rows)), np.float32)
     table[0], table[1], table[2] = 1, logits[rows], logits.max(initial=HOPELESS)
-    table[3], table[4] = math.log1p(chances.sum()), math.log(size + 10)
+    # A topic that is as common in a large pool as in a usual one is judged as it would be there.
+    shares = max(1, min(size / _USUAL_SIZE, float(chances.sum()) / _FEW_HITS))
+    table[3], table[4] = math.log1p(chances.sum() / shares), math.log(size / shares + 10)
     table[5], table[6:9], table[9] = neighbour[rows], words[:, rows], in_pool
     return rows, table.T
 
