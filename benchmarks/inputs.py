@@ -1,6 +1,7 @@
 """The inputs of speed.py. As a script, it builds them: `inputs.py DATA FOLDER`."""
 
 import csv
+import os
 import random
 import sys
 from dataclasses import dataclass, replace
@@ -28,6 +29,10 @@ class Inputs:
     def export(self):
         return self.folder / f"booking-{self.scale}.csv"
 
+    @property
+    def imported(self):
+        return self.export.with_suffix(f".{os.environ['WOM_MODEL']}.db")
+
     def turns(self, count, skip=0):
         """Knowledge-seeking dialogues of the test split with their labels, always in one order."""
         from wordofmouth.ingest.labels import read_split
@@ -38,30 +43,34 @@ class Inputs:
         return seeking[skip : skip + count]
 
     def build(self):
-        self._build_store()
         with (self.data / "exports" / "booking.csv").open(encoding="utf-8", newline="") as source:
             rows = list(islice(csv.reader(source), 1 + _IMPORTED_ROWS * self.scale))
         with self.export.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(rows)
 
-    def _build_store(self):
-        from wordofmouth import Assistant
-        from wordofmouth.store import inventory, writing
-        from wordofmouth.store.features import encode_documents
-        from wordofmouth.store.store import Store
 
-        with Assistant.open(self.data / "dstc11" / "knowledge.json") as assistant:
-            source = assistant.store
-            entities = source.entities(source.entity_count())
-            documents = [one for page in inventory.documents(source.database) for one in page]
-            features = encode_documents(assistant.encoder, documents)
-            with Store(self.store, assistant.encoder, create=True) as store:
-                for copy in range(self.scale):
-                    copies = [replace(one, doc_id=one.doc_id + "+" * copy) for one in documents]
-                    writing.put(store.database, entities, copies)
-                    writing.put_features(store.database, copies, features, store.model)
+def build_stores(data, folder, bundle):
+    from wordofmouth import Assistant
+    from wordofmouth.store import inventory, writing
+    from wordofmouth.store.features import encode_documents
+    from wordofmouth.store.store import Store
+
+    with Assistant.open(data / "dstc11" / "knowledge.json", model=bundle) as assistant:
+        source = assistant.store
+        entities = source.entities(source.entity_count())
+        documents = [one for page in inventory.documents(source.database) for one in page]
+        features = encode_documents(assistant.encoder, documents)
+    for scale in SCALES:
+        with Store(Inputs(data, folder, scale).store, assistant.encoder, create=True) as store:
+            for copy in range(scale):
+                copies = [replace(one, doc_id=one.doc_id + "+" * copy) for one in documents]
+                writing.put(store.database, entities, copies)
+                writing.put_features(store.database, copies, features, store.model)
 
 
 if __name__ == "__main__":
+    places = list(map(Path, sys.argv[1:]))
+    for bundle in ("english", "fast"):
+        build_stores(*places, bundle)
     for scale in SCALES:
-        Inputs(*map(Path, sys.argv[1:]), scale).build()
+        Inputs(*places, scale).build()

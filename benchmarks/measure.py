@@ -1,4 +1,4 @@
-"""One side of one feature of speed.py: `measure.py FEATURE ours|peer DATA FOLDER`.
+"""One side of one feature of speed.py: `measure.py FEATURE[:BUNDLE] ours|peer DATA FOLDER`.
 
 Each job gives its seconds. Jobs import what they use, so that a peak is theirs alone.
 """
@@ -65,7 +65,10 @@ def start_up_ours(inputs):
 
 
 def start_up_peer(_):
-    graph = Path(find_spec("wordofmouth").origin).with_name("models") / "default" / "encoder.onnx"
+    from wordofmouth.models.bundle import Bundle
+    from wordofmouth.models.weights import GRAPH, runnable
+
+    graph = runnable(Bundle.open()) / GRAPH
     bare = "import sys, onnxruntime; onnxruntime.InferenceSession(sys.argv[1])"
     return cold_seconds("-c", bare, graph)
 
@@ -90,8 +93,8 @@ def import_ours(inputs):
             encode_ahead(database, lambda: encoder)
 
     example = Path(find_spec("wordofmouth").origin).with_name("example") / "reviews.csv"
-    run(example, inputs.folder / f"warm-up-{inputs.scale}.db")
-    return seconds(run, inputs.export, inputs.export.with_suffix(".db"))
+    run(example, inputs.imported.with_suffix(".warm"))
+    return seconds(run, inputs.export, inputs.imported)
 
 
 def import_peer(inputs):
@@ -99,11 +102,11 @@ def import_peer(inputs):
 
     from wordofmouth import Assistant
 
-    with Assistant.open(inputs.export.with_suffix(".db")) as assistant:
+    with Assistant.open(inputs.imported) as assistant:
         store = assistant.store
         pools = [store.pool(entity.id) for entity in store.entities(store.entity_count())]
         texts = [snippet.text for pool in pools for snippet in pool.snippets]
-    model = retriever()
+    model = retriever(assistant.bundle.manifest["reader"]["base"])
     model.encode(texts[:64])
     return seconds(model.encode, texts)
 
@@ -214,6 +217,8 @@ def http_peer(inputs):
 if __name__ == "__main__":
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     feature, side, data, folder = sys.argv[1:]
+    feature, _, bundle = feature.partition(":")
+    os.environ["WOM_MODEL"] = bundle or "english"
     job = globals()[f"{feature.replace('-', '_')}_{side}"]
     figures = [(job(Inputs(Path(data), Path(folder), scale)), peak_megabytes()) for scale in SCALES]
     print(json.dumps(figures))

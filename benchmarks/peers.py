@@ -8,10 +8,10 @@ import numpy as np
 RERANKED, KEPT, PROMPT_SENTENCES, TOPICS = 20, 4, 8, 12
 
 
-def retriever():
+def retriever(name="sentence-transformers/all-MiniLM-L6-v2"):
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    return SentenceTransformer(name, device="cpu")
 
 
 class Reranker:

@@ -1,6 +1,6 @@
 """Measures the quality figures of docs/results.md, end to end.
 
-    python benchmarks/quality.py ../shared/data [--model DIR]
+    python benchmarks/quality.py ../shared/data [--model BUNDLE]
 
 These sets are for measuring only: choose nothing by what this prints.
 """
@@ -9,7 +9,7 @@ import argparse
 import json
 import random
 from collections import Counter, defaultdict
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -53,10 +53,12 @@ class StoreWithout:
     def pool(self, entity, *filters):
         pool = self.store.pool(entity, *filters)
         kept = np.array([Reference.of(entity, s) not in self.references for s in pool.snippets])
+        vectors = pool.features
+        by_row = (field.name for field in fields(vectors) if field.name != "tokens")
         return replace(
             pool,
             snippets=[s for s, keep in zip(pool.snippets, kept, strict=True) if keep],
-            features=pool.features[kept],
+            features=replace(vectors, **{name: getattr(vectors, name)[kept] for name in by_row}),
             is_faq=pool.is_faq[kept],
             follows=pool.follows[kept] & (np.cumsum(kept)[kept] > 1),
         )
@@ -144,7 +146,7 @@ def peer(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--model", type=Path)
+    parser.add_argument("--model")
     parser.add_argument("--val", action="store_true", help="only val, for a model without it")
     parser.add_argument("--peer", action="store_true", help="only retrieve and rerank")
     options = parser.parse_args()

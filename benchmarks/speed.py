@@ -15,12 +15,14 @@ from pathlib import Path
 
 MOST_GROWTH = 12
 # How many times faster than its peer a feature must be on the small input.
-LEAST_SPEED_UP = {"turn": 30, "start-up": 0.5, "import": 2, "fluent": 2}
+LEAST_SPEED_UP = {"turn": 15, "turn:fast": 50, "start-up": 0.5, "import": 2.5, "fluent": 2}
 FEATURES = (
     "turn",
+    "turn:fast",
     "batch",
     "start-up",
     "import",
+    "import:fast",
     "fluent",
     "summary",
     "scoring",

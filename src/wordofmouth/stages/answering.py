@@ -30,8 +30,8 @@ def topic_answer(reader: Reader, queries: Sequence[Query]) -> Answer:
         return replace(
             answer, text=text, evidence=whole.evidence, topics=parts, values=whole.values
         )
-    if plan.intent == "database":
-        return unanswered(plan)
     nearby = nearby_question(reader, queries[0])
     text = counted.no_evidence_text(whole.entities, bool(plan.filters), nearby)
+    if plan.intent == "database":
+        return Answer("not_needed", text, plan.intent)
     return replace(answer, status="no_evidence", text=text, suggestions=(nearby,) if nearby else ())

@@ -13,6 +13,8 @@ from wordofmouth.stages.hits import Hit, Hits
 from wordofmouth.stages.plan import Question
 
 _MASKED_NAME = re.compile(rf"(?:\b[Tt]he )?{re.escape(NAME_MASK)}(['’]s)?")
+# A doubtful sentence's figure is often of something else.
+_FIGURE_SHARE, _FIGURE_MERIT = 0.6, 1.3
 _FEWEST_CHARACTERS, _MOST_CHARACTERS = 25, 140
 _AWKWARD = re.compile(r'\A(?:and|but|so|or)\b|"|\?\Z')
 
@@ -23,6 +25,7 @@ def topic_of(question: Question, found: Sequence[Hits]) -> Topic:
         id(hit): figures_in(_reply(hit), question.text)
         for hits in (found if question.form == "figure" else ())
         for hit in hits.found
+        if hit.score >= _FIGURE_SHARE * hits.found[0].score
     }
     leads = [(hits, hit) for hits in found for hit in _leads(question, hits, figures)]
     led = {id(hit) for _, hit in leads}
@@ -84,7 +87,8 @@ def _leads(question: Question, hits: Hits, figures: dict[int, list[str]]) -> lis
 
     def merit(hit: Hit) -> float:
         certainty = hit.certainty if side(hit) in ("yes", "no", "positive", "negative") else 1
-        return bool(figures.get(id(hit))) + hit.score * certainty * _readability(hit)
+        worth = _FIGURE_MERIT if figures.get(id(hit)) else 1
+        return worth * hit.score * certainty * _readability(hit)
 
     best: dict[tuple[bool, str | None], Hit] = {}
     for hit in sorted(hits.found, key=merit, reverse=True):
@@ -102,7 +106,9 @@ def _readability(hit: Hit) -> float:
     if hit.snippet.kind == "faq":
         return 1
     text = hit.snippet.text
-    share = min(len(text) / _FEWEST_CHARACTERS, _MOST_CHARACTERS / max(len(text), 1), 1)
+    share = min(len(text) / # A doubtful sentence's figure is often of something else.
+_FIGURE_SHARE, _FIGURE_MERIT = 0.6, 1.3
+_FEWEST_CHARACTERS, _MOST_CHARACTERS / max(len(text), 1), 1)
     return share**0.3 * (0.75 if _AWKWARD.search(text) else 1)
 
 

@@ -7,7 +7,7 @@ from wordofmouth.models.encoder import Encoder
 from wordofmouth.stages.hits import Hits
 from wordofmouth.stages.protocols import Query, Selector
 from wordofmouth.stages.read.sides import hits_of
-from wordofmouth.stages.read.words import WORD, spelling_in, stem, word_index
+from wordofmouth.stages.read.words import WORD, usual_spelling
 
 
 @dataclass(frozen=True)
@@ -23,13 +23,11 @@ class Reader:
         ]
 
     def _respelt(self, query: Query) -> Query:
-        """A word that neither the model nor the reviews know takes the reviews' nearest."""
+        """A word that the model does not know takes the reviews' usual spelling of it."""
 
         def mended(match: re.Match[str]) -> str:
-            word = match[0]
-            if any(stem(word) in word_index(p) for p in query.pools) or self.encoder.knows(word):
-                return word
-            return next(filter(None, (spelling_in(pool, word) for pool in query.pools)), word)
+            pools = () if self.encoder.knows(match[0]) else query.pools
+            return next(filter(None, (usual_spelling(pool, match[0]) for pool in pools)), match[0])
 
         text = WORD.sub(mended, query.question.text)
         if text == query.question.text:

@@ -32,13 +32,15 @@ def hits_of(matcher: Matcher, question: Question, pool: Pool, selection: Selecti
     ]
     polarity, stance = side_chances(logits, np.array(leanings, np.float32))
     yes_no = question.form == "yes_no"
+    one_sided = 1 - softmax(logits[:, :4])[:, 2]
+    certainties = stance.max(1) if yes_no else polarity.max(1) * one_sided
     columns = zip(
         rows.tolist(),
         snippets,
         selection.scores[rows].tolist(),
         polarity.argmax(1).tolist(),
         stance.argmax(1).tolist(),
-        (stance if yes_no else polarity).max(1).tolist(),
+        certainties.tolist(),
         (pool.features.serious[rows] > 0).tolist(),
         strict=True,
     )

@@ -13,7 +13,7 @@ from wordofmouth.store.pool import Pool
 
 WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ing|ed|(?<!s)e?s|es|e|y)$")
-_SHORTEST_MISSPELT, _LONG_WORD = 4, 8
+_SHORTEST_MISSPELT, _LONG_WORD, _FAR_MORE = 4, 9, 4
 
 _indexes: WeakKeyDictionary[Pool, dict[str, Rows]] = WeakKeyDictionary()
 
@@ -36,20 +36,23 @@ def word_index(pool: Pool) -> dict[str, Rows]:
     return index
 
 
-def spelling_in(pool: Pool, word: str) -> str | None:
-    """How the reviews write a word that they have only with a slip or two more or less."""
+def usual_spelling(pool: Pool, word: str) -> str | None:
+    """A word within a slip or two of this one that the reviews have far more often, if any."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     if len(word) < _SHORTEST_MISSPELT or not word.isalpha():
         return None
-    index, slips = word_index(pool), 1 + (len(word) >= _LONG_WORD)
-    near = process.extract(stem(word), index.keys(), scorer=OSA.distance, score_cutoff=slips)
+    index, slips, word = word_index(pool), 1 + (len(word) >= _LONG_WORD), word.lower()
+    rarest = _FAR_MORE * len(index.get(stem(word), ()))
+    near = process.extract(
+        stem(word), index.keys(), scorer=OSA.distance, score_cutoff=slips + 1, limit=20
+    )
     spellings = [
-        (distance, -len(index[own]), written.lower())
+        (distance, -len(index[own]), written)
         for own, _, _ in near
-        for written in WORD.findall(pool.snippets[index[own][0]].text)
-        if stem(written) == own and own[0] == stem(word)[0]
-        if (distance := OSA.distance(word.lower(), written.lower())) <= slips
+        if len(index[own]) > rarest and own[0] == stem(word)[0]
+        for written in WORD.findall(pool.snippets[index[own][0]].text.lower())
+        if stem(written) == own and (distance := OSA.distance(word, written)) <= slips
     ]
     return min(spellings)[-1] if spellings else None
