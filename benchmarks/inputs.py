@@ -61,10 +61,13 @@ def build_stores(data, folder, bundle):
         documents = [one for page in inventory.documents(source.database) for one in page]
         features = encode_documents(assistant.encoder, documents)
     for scale in SCALES:
-        with Store(Inputs(data, folder, scale).store, assistant.encoder, create=True) as store:
+        path = Inputs(data, folder, scale).store
+        is_new = not path.exists()
+        with Store(path, assistant.encoder, create=True) as store:
             for copy in range(scale):
                 copies = [replace(one, doc_id=one.doc_id + "+" * copy) for one in documents]
-                writing.put(store.database, entities, copies)
+                if is_new:
+                    writing.put(store.database, entities, copies)
                 writing.put_features(store.database, copies, features, store.model)
 
 

@@ -106,9 +106,7 @@ def _readability(hit: Hit) -> float:
     if hit.snippet.kind == "faq":
         return 1
     text = hit.snippet.text
-    share = min(len(text) / # A doubtful sentence's figure is often of something else.
-_FIGURE_SHARE, _FIGURE_MERIT = 0.6, 1.3
-_FEWEST_CHARACTERS, _MOST_CHARACTERS / max(len(text), 1), 1)
+    share = min(len(text) / _FEWEST_CHARACTERS, _MOST_CHARACTERS / max(len(text), 1), 1)
     return share**0.3 * (0.75 if _AWKWARD.search(text) else 1)
 
 
