@@ -3,15 +3,18 @@
 import itertools
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import zlib
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from wordofmouth.cli import importing
+from wordofmouth.store.database import Database, Scratch
 from wordofmouth.store.store import Store
 
 _numbers = itertools.count()
@@ -79,8 +82,7 @@ def postgres():
         run("pg_ctl", "-m", "immediate", "stop")
 
 
-@pytest.fixture
-def postgres_url(postgres):
+def new_schema(postgres):
     import psycopg
 
     schema = f"test{next(_numbers)}"
@@ -89,11 +91,45 @@ def postgres_url(postgres):
     return f"{postgres}&options=-csearch_path%3D{schema}"
 
 
+@pytest.fixture
+def postgres_url(postgres):
+    return new_schema(postgres)
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
-def location(request, tmp_path):
-    """Where a store can be made."""
-    is_file = request.param == "sqlite"
-    return tmp_path / "store.db" if is_file else request.getfixturevalue("postgres_url")
+def new_location(request, tmp_path):
+    """Gives places where a store can be made."""
+    if request.param == "sqlite":
+        return lambda: tmp_path / f"store{next(_numbers)}.db"
+    return partial(new_schema, request.getfixturevalue("postgres"))
+
+
+@pytest.fixture
+def location(new_location):
+    return new_location()
+
+
+@pytest.fixture
+def killed(wom):
+    """Run a command in a fork that is killed after so many statements. False if it finished."""
+
+    def killed(statements, *arguments):
+        if child := os.fork():
+            return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+        translate, left = Database._translate, itertools.count(statements, -1)
+
+        def counted(self, sql):
+            if not isinstance(self, Scratch) and next(left) == 0:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return translate(self, sql)
+
+        try:
+            Database._translate = counted
+            wom(*arguments)
+        finally:
+            os._exit(0)
+
+    return killed
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ from wordofmouth.store.filters import Filters
 from wordofmouth.store.schema import write_state
 from wordofmouth.store.store import Store
 
+pytestmark = pytest.mark.usefixtures("own_cache")
+
 HARBOUR = "harbour-light-hotel"
 
 
@@ -80,12 +82,18 @@ def test_filters(empty):
         ({"until": datetime.date(2020, 1, 1)}, ["old"]),
         ({"min_rating": "4.5"}, ["new"]),
         ({"min_rating": 0, "max_rating": 2}, ["old"]),
+        ({"language": "en-GB"}, ["old", "new", "bare"]),
+        ({"language": "de"}, []),
         ({"traveller_type": "couple"}, ["old"]),
         ({"traveller_type": "FAMILIES", "max_rating": 3}, []),
     ]:
         pool = empty.pool("acorn", Filters.parse(filters))
         assert [snippet.doc_id for snippet in pool.snippets] == ids
         assert pool.reviews == len(pool.features) == len(ids)
+    add(empty, "bare", entity_id="oak")
+    newest, fields, _ = empty.coverage("acorn")
+    assert (str(newest), fields) == ("2024-06-30", {"date", "rating", "traveller_type", "language"})
+    assert empty.coverage("oak") == (None, {"language"}, set())
 
 
 @pytest.mark.parametrize(
@@ -94,6 +102,9 @@ def test_filters(empty):
         ({"stars": 4}, "no filter 'stars'"),
         ({"since": "01/02/2024"}, "YYYY-MM-DD"),
         ({"min_rating": "nan"}, "not a number"),
+        ({"min_rating": "4/0"}, "4 or 4/5"),
+        ({"min_rating": "4/5", "max_rating": "7/10"}, "Swap"),
+        ({"language": "German"}, "ISO code"),
         ({"min_rating": True}, "not a number"),
         ({"since": "2024-02-01", "until": "2024-01-01"}, "Swap"),
         ({"traveller_type": ["solo"]}, "short text"),

@@ -7,13 +7,14 @@ from dataclasses import replace
 from itertools import chain, count
 
 from wordofmouth.ingest.matching import pages
-from wordofmouth.ingest.staging import Staging, Subject
+from wordofmouth.ingest.staging import TRACE, Staging, Subject
 from wordofmouth.store import catalogue, names, writing
 from wordofmouth.store.catalogue import Description, completed
 from wordofmouth.store.database import Database, each
 from wordofmouth.store.documents import content_hash, short_id, slug
 from wordofmouth.store.exporting import MARK
 from wordofmouth.store.pool import Entity
+from wordofmouth.store.traces import Trace
 
 # Ids this long, such as ASINs and place ids, mean the same in every export.
 _GLOBAL_ID_CHARACTERS = 10
@@ -198,9 +199,9 @@ class Resolver:
         return any((d.given_id, d.slug) in pairs for d in known)
 
     def _shares_reviews(self, subject: int, entity_id: str) -> bool:
-        sample = self._tables.mapping(
-            f"SELECT words, distinctive FROM marks WHERE subject = ? LIMIT {_SAMPLE}", subject
-        )
+        query = f"SELECT {TRACE} FROM marks WHERE subject = ? LIMIT {_SAMPLE}"
+        rows = map(Trace._make, self._tables.run(query, subject))
+        sample = {row.words: row.distinctive for row in rows}
         shared = self._database.run(
             "SELECT DISTINCT words FROM wom_traces WHERE entity_id = ? AND words {listed}",
             *(entity_id, each(filter(None, sample))),

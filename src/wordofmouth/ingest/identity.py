@@ -50,6 +50,10 @@ def is_copy(row: Trace, known: Trace, ids: Ids, named: bool, alone: bool) -> boo
         alone and row.identity == known.identity
     ):
         return True
+    if row.is_telling_with(known) and (
+        known.removed or not (row.has_long_id or _authors_differ(row, known))
+    ):
+        return True
     numbered_apart = named and not (known.has_derived_id or ids.moved)
     if numbered_apart and row.source == known.source:
         return False

@@ -15,12 +15,11 @@ from wordofmouth.ingest.exports.entries import Entry, Input
 from wordofmouth.ingest.exports.reviews import single_review
 from wordofmouth.ingest.merging import Change, Merge
 from wordofmouth.ingest.report import Report
-from wordofmouth.ingest.staging import Staging, names_no_entity, nothing_usable
+from wordofmouth.ingest.staging import Staging, nothing_usable
 from wordofmouth.store import caches, catalogue, inventory, traces, writing
 from wordofmouth.store.database import Database, Scratch, connect
 from wordofmouth.store.documents import Document, usual_scale
 from wordofmouth.store.migrations import prepare
-from wordofmouth.store.pool import Entity
 from wordofmouth.store.schema import is_cache, read_state, write_state
 from wordofmouth.store.store import Store
 from wordofmouth.store.traces import Trace
@@ -56,7 +55,7 @@ class Importer:
         matching.create_tables(staging)
         for table in ("created (entity_id PRIMARY KEY)", "named (entity_id PRIMARY KEY, newest)"):
             staging.tables.run(f"CREATE TABLE {table}")
-        otherwise = self._only_entity()
+        otherwise = staging.only_entity(self.database)
         if self.barred:
             with self.database.transaction():
                 traces.add(self.database, list(self.barred))
@@ -71,24 +70,6 @@ class Importer:
         if staging.inputs and not staging.tables.run("SELECT 1 FROM subjects WHERE entity_id > ''"):
             raise nothing_usable(report)
         return report
-
-    def _only_entity(self) -> Entity | None:
-        """What a file of FAQs that names no entity is about."""
-        if not (unnamed := list(filter(names_no_entity, self.staging.inputs))):
-            return None
-        rows = self.staging.tables.run(
-            "SELECT body FROM subjects WHERE id || slug <> ''"
-            " GROUP BY IIF(id = '', slug, id), IIF(id = '', placed, '') LIMIT 2"
-        )
-        known = [pickle.loads(body).entity for (body,) in rows] or [
-            Entity(row[0], "") for row in self.database.run("SELECT id FROM wom_entities LIMIT 2")
-        ]
-        if len(known) != 1:
-            raise WomError(
-                f"{unnamed[0].name} does not say what its questions are about. "
-                "Add a name column, or use `wom import --name NAME`."
-            )
-        return known[0]
 
     def _store(self, number: int) -> None:
         unresolved = self.staging.tables.stream(
@@ -192,6 +173,8 @@ def import_into(
     exists = "://" in str(location) or Path(location).exists()
     if not exists and not staging.inputs:
         raise WomError(f"There is no store {location}. Name the files to import into it.")
+    if not exists:
+        staging.only_entity(None)
     barred = caches.barred(files, from_cache=False)
     with (
         closing(Scratch() if dry_run and not exists else connect(location)) as database,

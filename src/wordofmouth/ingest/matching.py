@@ -108,7 +108,7 @@ class Matcher:
         )
         now = "SELECT 1 FROM wanted o WHERE o.entity_id = w.entity_id AND o.doc_id = k.doc_id"
         displaced = f"{former} NOT EXISTS ({now} AND o.words = w.words)"
-        replaced = f"{displaced} AND EXISTS ({now} AND o.words <> '')"
+        replaced = f"{displaced} AND EXISTS ({now})"
         self._tables.run("CREATE INDEX wanted_by_id ON wanted (entity_id, doc_id, words)")
         rows = "SELECT 1 FROM wanted w WHERE named AND words <> '' AND uid = ''"
         steady = self._tables.run(f"{rows} AND {kept} LIMIT 1")
@@ -235,7 +235,8 @@ class Matcher:
             new = row.trace
             for old in entity_ids:
                 doc_id = new.doc_id if row.named else new.derived_id(old)
-                is_related = (new.entity_id, old) in formerly or (row.named and new.has_long_id)
+                is_sure = new.has_long_id if row.named else new.distinctive or bool(new.author)
+                is_related = is_sure or (new.entity_id, old) in formerly
                 if (old, doc_id) in bare and is_related:
                     self._claim(row, bare[old, doc_id])
                     break

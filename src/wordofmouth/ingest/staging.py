@@ -14,7 +14,7 @@ from wordofmouth.ingest.exports.entries import Entry, Input, Reason, Removal
 from wordofmouth.ingest.exports.roles import ENTITY_ROLES
 from wordofmouth.ingest.report import Report
 from wordofmouth.store.catalogue import Description, completed
-from wordofmouth.store.database import Row, Scratch
+from wordofmouth.store.database import Database, Row, Scratch
 from wordofmouth.store.documents import Document, slug
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.traces import Trace, trace_of
@@ -97,6 +97,24 @@ class Staging:
         ):
             yield subject, newest, pickle.loads(body)
 
+    def only_entity(self, store: Database | None) -> Entity | None:
+        """What a file of FAQs that names no entity is about. Refuses it if that is in doubt."""
+        if not (unnamed := list(filter(_names_no_entity, self.inputs))):
+            return None
+        rows = self.tables.run(
+            "SELECT body FROM subjects WHERE id || slug <> ''"
+            " GROUP BY IIF(id = '', slug, id), IIF(id = '', placed, '') LIMIT 2"
+        )
+        known = [pickle.loads(body).entity for (body,) in rows]
+        if store and not known:
+            known = [Entity(*row) for row in store.run("SELECT id, name FROM wom_entities LIMIT 2")]
+        if len(known) != 1:
+            raise WomError(
+                f"{unnamed[0].name} does not say what its questions are about. "
+                "Add a name column, or use `wom import --name NAME`."
+            )
+        return known[0]
+
     def skip(self, reason: Reason, number: int, line: int) -> None:
         self.report.skip(reason, f"{self.inputs[number].name}, line {line}")
 
@@ -110,7 +128,7 @@ class Staging:
             rows += not isinstance(entry, Entry | Removal) or _is_row(entry)
             if not isinstance(entry, Entry | Removal):
                 self.skip(entry, number, line)
-            elif not (entry.entity.id or entry.entity.name or names_no_entity(given)):
+            elif not (entry.entity.id or entry.entity.name or _names_no_entity(given)):
                 self.skip("no_entity", number, line)
             else:
                 found = _traces(entry, source)
@@ -187,7 +205,7 @@ class Staging:
             self.tables.run(f"DELETE FROM {table} WHERE item = ?", item)
 
 
-def names_no_entity(given: Input) -> bool:
+def _names_no_entity(given: Input) -> bool:
     """Whether it is a file of FAQs that leaves it to the others to say what they are about."""
     return bool(given.columns) and not (given.entity_name or given.columns.keys() & ENTITY_ROLES)
 

@@ -46,7 +46,7 @@ SECOND_TABLES = (
     "CREATE INDEX wom_documents_by_id ON wom_documents (entity_id, kind, doc_id)",
     """CREATE TABLE wom_traces (
         uid TEXT NOT NULL, entity_id TEXT NOT NULL, kind TEXT NOT NULL, doc_id TEXT NOT NULL,
-        source TEXT NOT NULL, words TEXT NOT NULL, distinctive INTEGER NOT NULL,
+        source TEXT NOT NULL, words TEXT NOT NULL, length INTEGER NOT NULL,
         identity TEXT NOT NULL, digest TEXT NOT NULL, date TEXT, rating DOUBLE PRECISION,
         author TEXT NOT NULL, removed INTEGER NOT NULL)""",
     "CREATE INDEX wom_traces_by_uid ON wom_traces (uid)",

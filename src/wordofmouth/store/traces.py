@@ -14,8 +14,9 @@ from wordofmouth.store.documents import Document, content_hash
 # Ids this short may be row numbers, which other files reuse for other reviews.
 ROW_NUMBER_CHARACTERS = 6
 
-# Two people may both write "Great stay, would come again!", but not this much.
-_DISTINCTIVE_WORDS, _DISTINCTIVE_BYTES = 8, 60
+# Two people may both write "Great stay, would come again!", but hardly on one day, and not more.
+_TELLING_WORDS, _DISTINCTIVE_WORDS = 5, 8
+_BYTES_A_WORD = 8
 _HASH = re.compile("[0-9a-f]{16}")
 _NOBODY = re.compile(
     r"(an? )?(anonym\w*|unknown|(\w+ )?(user|customer|guest|member|buyer)|deleted( \w+)?)?"
@@ -35,7 +36,8 @@ class Trace(NamedTuple):
     """`uid` is the store's own id for the review. What is not known is "" or None.
 
     `words` hashes the text without case or punctuation, `identity` the row as it was written,
-    `digest` all that was stored of it, and `author` the reviewer's name.
+    `digest` all that was stored of it, and `author` the reviewer's name. `length` counts words,
+    as far as it matters.
     """
 
     uid: str
@@ -44,13 +46,17 @@ class Trace(NamedTuple):
     doc_id: str
     source: str = ""
     words: str = ""
-    distinctive: int = 0
+    length: int = 0
     identity: str = ""
     digest: str = ""
     date: str | None = None
     rating: float | None = None
     author: str = ""
     removed: int = 0
+
+    @property
+    def distinctive(self) -> bool:
+        return self.length >= _DISTINCTIVE_WORDS
 
     @property
     def has_long_id(self) -> bool:
@@ -66,15 +72,17 @@ class Trace(NamedTuple):
     def derived_id(self, entity_id: str) -> str:
         return content_hash(entity_id, self.identity)
 
+    def is_telling_with(self, other: "Trace") -> bool:
+        """Whether a shared text and date are too much of a coincidence."""
+        same_day = bool(self.date) and self.date == other.date
+        return same_day and self.length >= _TELLING_WORDS
+
     def repeats(self, other: "Trace") -> bool:
         """Whether they are one review, even if filed under different entities."""
-        return bool(self.words) and (
-            self.words == other.words
-            and (
-                bool(self.distinctive)
-                or (self.doc_id == other.doc_id and self.has_long_id)
-                or (bool(self.author and self.identity) and self.identity == other.identity)
-            )
+        return (self.words or None) == other.words and (
+            self.distinctive
+            or (self.doc_id == other.doc_id and self.has_long_id)
+            or (bool(self.author and self.identity) and self.identity == other.identity)
         )
 
 
@@ -86,7 +94,7 @@ def trace_of(document: Document, source: str = "", identity: str = "", author: s
         *document.key,
         source,
         text and content_hash(text),
-        int(len(words) >= _DISTINCTIVE_WORDS or len(text.encode()) >= _DISTINCTIVE_BYTES),
+        min(max(len(words), len(text.encode()) // _BYTES_A_WORD), _DISTINCTIVE_WORDS),
         identity,
         text and document.digest,
         document.date,

@@ -117,7 +117,7 @@ def _trace(row: list[Any]) -> Trace:
     if not all(isinstance(value, str) for value in (*trace[:6], *trace[7:9], trace.author)):
         raise ValueError("a hash is missing")
     return trace._replace(
-        distinctive=min(int(trace.distinctive), 1),
+        length=min(max(int(trace.length), 0), 1_000),
         date=_date(trace.date),
         rating=_number(trace.rating),
         removed=Removed(int(trace.removed)).value,

@@ -1,0 +1,26 @@
+-- A store that release 0.1.0 made of the files beside this one, less its vectors and name index.
+CREATE TABLE wom_state (key TEXT PRIMARY KEY, value TEXT NOT NULL) {clustered};
+CREATE TABLE wom_entities ( number {number} PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, kind TEXT NOT NULL, aliases TEXT NOT NULL, slug TEXT NOT NULL);
+CREATE INDEX wom_entities_by_slug ON wom_entities (slug);
+CREATE TABLE wom_kinds (kind TEXT PRIMARY KEY, entities BIGINT NOT NULL) {clustered};
+CREATE TABLE wom_names (key TEXT, entity BIGINT, PRIMARY KEY (key, entity)) {clustered};
+CREATE INDEX wom_names_by_entity ON wom_names (entity);
+CREATE TABLE wom_documents ( number {number} PRIMARY KEY, digest TEXT NOT NULL, entity_id TEXT NOT NULL, kind TEXT NOT NULL, doc_id TEXT NOT NULL, text TEXT NOT NULL, parts TEXT NOT NULL, date TEXT, rating DOUBLE PRECISION, traveller_type TEXT, UNIQUE (entity_id, kind, doc_id));
+CREATE TABLE wom_features ( document BIGINT NOT NULL, model TEXT NOT NULL, layout {bytes} NOT NULL, vectors {bytes} NOT NULL, PRIMARY KEY (document, model));
+CREATE TABLE wom_removed ( entity_id TEXT, kind TEXT, doc_id TEXT, PRIMARY KEY (entity_id, kind, doc_id)) {clustered};
+INSERT INTO wom_state VALUES ('format', '1');
+INSERT INTO wom_state VALUES ('generation', '6');
+INSERT INTO wom_state VALUES ('names', '0');
+INSERT INTO wom_entities VALUES (1, 'alder-inn', 'Alder Inn', '', '[]', 'alder-inn');
+INSERT INTO wom_entities VALUES (3, 'red-lion', 'Red Lion', '', '[]', 'red-lion');
+INSERT INTO wom_kinds VALUES ('', 2);
+INSERT INTO wom_documents VALUES (1, '9a756a2c06cb463e', 'alder-inn', 'review', '1', 'The room was very quiet.', '[[0,24,null,null]]', '2025-03-01', 4.0, NULL);
+INSERT INTO wom_documents VALUES (2, 'b75fe10c723a2b57', 'alder-inn', 'review', '2', 'We loved the big garden.', '[[0,24,null,null]]', '2025-03-02', 9.5, NULL);
+INSERT INTO wom_documents VALUES (5, '64d7fd4761a62361', 'red-lion', 'review', '06cd23a9b22e7808', 'Great stay!', '[[0,11,null,null]]', NULL, NULL, NULL);
+INSERT INTO wom_documents VALUES (6, 'c32668ea5a494fe7', 'red-lion', 'review', '4264bc89c239b905', 'Great stay!', '[[0,11,null,null]]', NULL, NULL, NULL);
+INSERT INTO wom_documents VALUES (7, 'fe350e2e341f3dcb', 'red-lion', 'review', '892b6f2034d007e6', 'The sheets were dirty.', '[[0,22,null,null]]', NULL, NULL, NULL);
+INSERT INTO wom_documents VALUES (9, 'e6946c151cd9426c', 'alder-inn', 'faq', 'q67229290c16f1642', 'Is there parking? Yes.', '[[18,22,null,null]]', NULL, NULL, NULL);
+INSERT INTO wom_removed VALUES ('alder-inn', 'review', '3');
+INSERT INTO wom_removed VALUES ('birch-lodge', '', '');
+INSERT INTO wom_removed VALUES ('birch-lodge', 'name', 'birch-lodge');
+INSERT INTO wom_removed VALUES ('red-lion', 'review', '7077abb886d044d9');
