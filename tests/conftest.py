@@ -1,5 +1,6 @@
 """Fixtures that every test folder shares."""
 
+import csv
 import itertools
 import json
 import os
@@ -47,6 +48,21 @@ def example():
 @pytest.fixture(scope="session")
 def assistant(private_cache, example):
     return wordofmouth.Assistant.open([example / "reviews.csv", example / "faqs.csv"])
+
+
+@pytest.fixture
+def reviewed(tmp_path):
+    """The default reader on the given rows, or on plain reviews of one hotel."""
+
+    def open_rows(*rows, header=("name", "review"), model="english"):
+        path = tmp_path / "reviews.csv"
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows(
+                [header, *(("Fern Hotel", row) if isinstance(row, str) else row for row in rows)]
+            )
+        return wordofmouth.Assistant.open(path, model=model)
+
+    return open_rows
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """A turn through the library, on the example reviews and on small files written here."""
 
-import csv
 import json
 import re
 import subprocess
@@ -10,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordofmouth import Assistant, WomError
+from wordofmouth import WomError
 
 NAMES = [
     "Harbour Light",
@@ -41,21 +40,6 @@ def turns(*texts):
     return [{"speaker": "US"[n % 2], "text": text} for n, text in enumerate(texts)]
 
 
-@pytest.fixture
-def reviewed(tmp_path):
-    """An assistant over the given rows, or over plain reviews of one hotel."""
-
-    def open_rows(*rows, header=("name", "review")):
-        path = tmp_path / "reviews.csv"
-        with path.open("w", newline="") as file:
-            csv.writer(file).writerows(
-                [header, *(("Fern Hotel", row) if isinstance(row, str) else row for row in rows)]
-            )
-        return Assistant.open(path)
-
-    return open_rows
-
-
 def test_counts_are_of_reviews_and_both_sides_are_quoted(reviewed):
     answer = reviewed(
         "The wifi was fast. I streamed films on the wifi every night.",
@@ -63,7 +47,7 @@ def test_counts_are_of_reviews_and_both_sides_are_quoted(reviewed):
         "The wifi kept dropping.",
         "The wifi was great in the lobby. In our room the wifi was useless.",
         "Lovely breakfast and a comfortable bed.",
-    ).answer("Is the wifi good at the Fern Hotel?")
+    ).answer("How is the wifi at the Fern Hotel?")
     assert answer.to_dict()["entities"] == [
         {
             "id": "fern-hotel",
@@ -103,13 +87,15 @@ def test_a_complaint_without_the_questions_word_is_found(reviewed, sentence):
     assert [(e.text, e.polarity) for e in answer.evidence] == [(sentence, "negative")]
 
 
-def test_noisy_and_quiet_get_the_same_facts(assistant):
+def test_noisy_and_quiet_get_the_same_facts_and_opposite_verdicts(assistant):
     quiet, noisy = (
         assistant.answer(f"Is the Harbour Light {word}?") for word in ("quiet", "noisy")
     )
-    assert quiet.entities == noisy.entities
-    assert quiet.entities[0].positive > quiet.entities[0].negative > 0
-    assert not re.match("yes|no\\b", noisy.text, re.IGNORECASE)
+    [calm], [loud] = quiet.entities, noisy.entities
+    assert (calm.positive, calm.negative) == (loud.positive, loud.negative) == (4, 1)
+    assert (calm.yes, calm.no, calm.verdict) == (4, 1, "yes")
+    assert (loud.yes, loud.no, loud.verdict) == (1, 4, "no")
+    assert quiet.text.startswith("Mostly yes. ") and noisy.text.startswith("Mostly no. ")
 
 
 def test_a_lone_serious_report_is_quoted(reviewed):
