@@ -47,6 +47,7 @@ def acorn(name, header, *rows):
         ("id", [f"1,{B}", f"2,{A}"], [f"1,{A}"], [B, A]),
         ("id", [f"row-0001,{A}"], [f"row-0001,{B}", f"row-0002,{A}"], [A, B]),
         ("id", [f"1,{GREAT}"], [f"2,{GREAT}"], [GREAT, GREAT]),
+        ("id", [f"R2X9K3LQ7M1,{A}"], [f"R2X9K3LQ7M1,{B}"], [B]),
         ("id", ["1,The room was very quite."], [f"1,{A}"], [A]),
         ("id", [f"r-00001,{A}", f"r-00002,{B}"], [f"r-00001,{A}", f"r-00002,{C}"], [A, C]),
         ("id,author", [f"1,Al,{A}"], [f"1,Al,{B}"], [B]),
@@ -143,8 +144,11 @@ def numbered(name, *rows):
 
 
 def test_one_id_in_two_sources_is_two_entities(after):
-    tables = numbered("guests", f"101,Alder Inn,{A}"), numbered("visitors", f"101,Birch Lodge,{B}")
-    assert after(*tables, *tables, field="entity_name") == ["Alder Inn", "Birch Lodge"]
+    shared = f"100,Oak House,{C}"
+    guests = numbered("guests", shared, f"101,Alder Inn,{A}")
+    visitors = numbered("visitors", shared, f"101,Birch Lodge,{B}")
+    names = after(guests, visitors, guests, visitors, field="entity_name")
+    assert names == ["Oak House", "Alder Inn", "Birch Lodge"]
 
 
 @pytest.mark.parametrize(

@@ -106,3 +106,10 @@ def test_an_old_cache_keeps_its_removals(own_cache):
         assert store.review("alder-inn", "3") is store.entity("birch-lodge") is None
         assert store.review_count("alder-inn") == 2
         assert store.review_count("red-lion-bath") == 1
+
+
+def test_columns_that_are_read_differently_now_add_nothing(upgraded, report, write):
+    header, *rows = FILES[1].read_text().splitlines()
+    fuller = [f"{header},date,rating", *(f"{row},2025-03-14,3" for row in rows)]
+    found = report(upgraded, write("\n".join(fuller), "branches.csv"))
+    assert (found["imported"], found["updated"], found["skipped"]) == (3, 3, {"removed": 1})

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, count
 
+from wordofmouth.ingest.identity import is_opaque
 from wordofmouth.ingest.matching import pages
 from wordofmouth.ingest.staging import TRACE, Staging, Subject
 from wordofmouth.store import catalogue, names, writing
@@ -16,8 +17,6 @@ from wordofmouth.store.exporting import MARK
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.traces import Trace
 
-# Ids this long, such as ASINs and place ids, mean the same in every export.
-_GLOBAL_ID_CHARACTERS = 10
 _MAX_ALIASES = 100
 _NAMESAKES_COMPARED = 200
 _SAMPLE = 200
@@ -36,9 +35,9 @@ class Resolver:
 
     def resolve(self, number: int, otherwise: Entity | None) -> None:
         """`otherwise` is what a subject with no id and no name stands for."""
-        self._number, self._ids_are_steady = number, False
+        self._number = number
         for page in pages(self._staging.subjects(number), _PAGE):
-            self._ids_are_steady |= self._some_id_keeps_its_name(s.entity for _, _, s in page)
+            self._ids_are_steady = self._most_ids_keep_their_names(s.entity for _, _, s in page)
             with self._database.transaction():
                 changed = False
                 for subject, newest, one in page:
@@ -137,7 +136,7 @@ class Resolver:
         if not known or (self._given and any(d.entity_id == wanted.given_id for d in known)):
             return wanted.given_id
         nameless = {d.entity_id for d in known} - {d.entity_id for d in known if d.slug}
-        is_global = len(wanted.given_id) >= _GLOBAL_ID_CHARACTERS
+        is_global = is_opaque(wanted.given_id) and wanted.given_id != wanted.slug
         near = [d for d in known if is_global or not _places_differ(d, wanted)]
         same = chain(
             (d for d in known if d.slug == wanted.slug and d.source == wanted.source),
@@ -191,12 +190,13 @@ class Resolver:
         )
         return any(_places_differ(pickle.loads(body).entity, wanted) for (body,) in rows)
 
-    def _some_id_keeps_its_name(self, entities: Iterable[Entity]) -> bool:
+    def _most_ids_keep_their_names(self, entities: Iterable[Entity]) -> bool:
         """Then the file numbers its entities as an earlier one did."""
         pairs = {(entity.id, slug(entity.name)) for entity in entities if entity.id and entity.name}
         ids = each(entity_id for entity_id, _ in pairs)
         known = catalogue.descriptions(self._database, "given_id {listed}", ids)
-        return any((d.given_id, d.slug) in pairs for d in known)
+        kept = {d.given_id for d in known if (d.given_id, d.slug) in pairs}
+        return 2 * len(kept) > len({d.given_id for d in known})
 
     def _shares_reviews(self, subject: int, entity_id: str) -> bool:
         query = f"SELECT {TRACE} FROM marks WHERE subject = ? LIMIT {_SAMPLE}"

@@ -4,14 +4,19 @@ Ids are weighed, not trusted: a short one may be a row number, and two exports m
 an opaque one. Where the evidence is thin, both reviews are kept.
 """
 
+import re
 from collections.abc import Callable
+from itertools import product
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from wordofmouth.store.traces import Trace
+from wordofmouth.ingest.exports.cleaning import letters
+from wordofmouth.store.documents import Document, content_hash
+from wordofmouth.store.traces import ROW_NUMBER_CHARACTERS, Trace
 
 _OPAQUE_CHARACTERS = 16
+_COUNTER = re.compile(r"(?:\D*|.*[\W_])(\d+)")
 _REWORDED, _RETOUCHED = 60, 90
 _COMPARED_CHARACTERS = 1_000
 
@@ -28,6 +33,13 @@ class Ids(NamedTuple):
     moved: bool = False
     platform: bool = False
     given: bool = False
+
+
+def is_opaque(given_id: str) -> bool:
+    """Whether an id is too irregular for two exports to have made it up apart."""
+    if counter := _COUNTER.fullmatch(given_id):
+        return len(given_id) >= _OPAQUE_CHARACTERS and len(counter[1].lstrip("0")) > 7
+    return len(given_id) > ROW_NUMBER_CHARACTERS
 
 
 def likeness(old: str, new: str) -> float:
@@ -50,13 +62,17 @@ def is_copy(row: Trace, known: Trace, ids: Ids, named: bool, alone: bool) -> boo
         alone and row.identity == known.identity
     ):
         return True
-    if row.is_telling_with(known) and (
-        known.removed or not (row.has_long_id or _authors_differ(row, known))
+    if (
+        row.telling
+        and _same_date(row, known)
+        and (known.removed or not (row.has_long_id or _authors_differ(row, known)))
     ):
         return True
     numbered_apart = named and not (known.has_derived_id or ids.moved)
     if numbered_apart and row.source == known.source:
         return False
+    if not (known.source or numbered_apart):  # Release 0.1.0 misread some dates and ratings.
+        return row.telling or not _dates_differ(row, known)
     if row.distinctive and not _authors_differ(row, known) and not _dates_differ(row, known):
         return True
     if row.distinctive and (_same_author(row, known) or _same_date(row, known)):
@@ -65,14 +81,14 @@ def is_copy(row: Trace, known: Trace, ids: Ids, named: bool, alone: bool) -> boo
         return False
     if _same_author(row, known):
         return True
-    same_series = ids.moved or ids.steady or known.source in ("", row.source)
+    same_series = ids.moved or ids.steady or known.source == row.source
     return same_series and not numbered_apart and not _differ(row.rating, known.rating)
 
 
 def is_edit(row: Trace, known: Trace, ids: Ids, alike: Callable[[], float]) -> bool:
     """The id is the same and the text is not, or one of them has none."""
     same_source = row.source == known.source
-    if len(row.doc_id) >= _OPAQUE_CHARACTERS or (ids.platform and same_source):
+    if is_opaque(row.doc_id) or (ids.platform and same_source):
         return True
     if ids.given or is_bare_removal(row) or is_bare_removal(known):
         return True
@@ -98,12 +114,19 @@ def is_version(row: Trace, other: Trace, alike: float) -> bool:
     """Two rows of one file have the same id."""
     if row.author and other.author:
         return row.author == other.author
-    return row.has_long_id and (alike >= _REWORDED or len(row.doc_id) >= _OPAQUE_CHARACTERS)
+    return row.has_long_id and (alike >= _REWORDED or is_opaque(row.doc_id))
 
 
 def is_bare_removal(trace: Trace) -> bool:
     """Format 1 kept only the id of a removed review."""
     return not (trace.words or trace.source)
+
+
+def first_identities(row: Trace, document: Document, author: str) -> set[str]:
+    """What release 0.1.0 may have hashed a row as, whose readers missed or misread some columns."""
+    readings = product({*days(row.date), None}, {row.rating, document.scale, None}, {author, ""})
+    text = letters(document.text)
+    return {row.identity, *(content_hash(text, *details) for details in readings)}
 
 
 def is_redated(row: Trace, known: Trace) -> bool:

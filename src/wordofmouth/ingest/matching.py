@@ -4,6 +4,7 @@ Each review is paired with one row at most, so two people's "Great stay!" remain
 """
 
 import pickle
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby, islice
@@ -11,9 +12,10 @@ from typing import NamedTuple, TypeVar
 
 from wordofmouth.ingest import identity
 from wordofmouth.ingest.identity import Ids
-from wordofmouth.ingest.staging import TRACE, Staging
+from wordofmouth.ingest.staging import TRACE, Item, Staging
 from wordofmouth.store import inventory
 from wordofmouth.store.database import Database, each
+from wordofmouth.store.documents import content_hash
 from wordofmouth.store.schema import LOOSE
 from wordofmouth.store.traces import Removed, Trace
 
@@ -32,6 +34,7 @@ _TABLES = (
 )
 _KEYS_A_QUERY = 2_000
 _CANDIDATES = 50
+_UNMET_ENTITIES = 3
 _UNPAIRED = "NOT EXISTS (SELECT 1 FROM pairs WHERE item = w.item)"
 
 
@@ -165,7 +168,7 @@ class Matcher:
         for date in dict.fromkeys((*identity.days(row.trace.date), None)):
             if found := self._copy(row, "date IS ?", date):
                 return found
-        return self._copy(row, "TRUE") if row.trace.distinctive or not row.trace.date else None
+        return self._copy(row, "TRUE") if row.trace.telling or not row.trace.date else None
 
     def _copy(self, row: _Row, condition: str, *parameters: object) -> Trace | None:
         new = row.trace
@@ -192,16 +195,17 @@ class Matcher:
         new = row.trace
         if row.exact or new.uid or new.kind != "review":
             return None
-        for known in self._first_format(new):
-            if known.doc_id == new.derived_id(known.entity_id) or (
+        found = self._known(
+            "words = ? AND claimed = 0 AND source = '' AND NOT removed AND entity_id <> ?",
+            *(new.words, new.entity_id),
+        )
+        earlier = self._first_identities(row) if found else ()
+        for known in found:
+            if known.doc_id in (content_hash(known.entity_id, one) for one in earlier) or (
                 known.doc_id == new.doc_id and identity.keeps_id(new, known)
             ):
                 return known
         return None
-
-    def _first_format(self, row: Trace) -> list[Trace]:
-        loose = "words = ? AND claimed = 0 AND source = '' AND NOT removed AND entity_id <> ?"
-        return self._known(loose, row.words, row.entity_id)
 
     def _edited(self, row: _Row) -> Trace | None:
         new, ids = row.trace, self._ids._replace(given=self._ids.given or row.exact)
@@ -213,33 +217,42 @@ class Matcher:
         return None
 
     def _likeness(self, item: int, known: Trace) -> float:
-        [(body,)] = self._tables.run("SELECT body FROM items WHERE item = ?", item)
         old = inventory.by_uid(self._database, [known.uid]).get(known.uid)
-        new = pickle.loads(body).document
+        new = self._item(item).document
         return identity.likeness(old.document.text, new.text) if old and new else 0
 
     def _pair_bare_removals(self) -> None:
-        """Format 1's removals also hold where the readers now give the rows to another entity."""
+        """Format 1's removals also hold where the readers now make something else of a row."""
         query = f"SELECT {TRACE} FROM known WHERE words = '' AND source = ''"
-        bare = {(t.entity_id, t.doc_id): t for t in map(Trace._make, self._tables.run(query))}
+        bare = list(map(Trace._make, self._tables.run(query)))
         if not bare:
             return
-        formerly = set(
-            self._tables.run(
-                "SELECT DISTINCT w.entity_id, k.entity_id FROM wanted w"
-                " JOIN pairs p USING (item) JOIN known k ON k.uid = p.uid"
-            )
-        )
-        entity_ids = {entity_id for entity_id, _ in bare}
-        for row in self._rows("SELECT * FROM wanted w WHERE NOT exact"):
-            new = row.trace
-            for old in entity_ids:
-                doc_id = new.doc_id if row.named else new.derived_id(old)
-                is_sure = new.has_long_id if row.named else new.distinctive or bool(new.author)
-                is_related = is_sure or (new.entity_id, old) in formerly
-                if (old, doc_id) in bare and is_related:
-                    self._claim(row, bare[old, doc_id])
-                    break
+        by_id = {(t.doc_id, "" if t.has_long_id else t.entity_id): t for t in bare}
+        owners = {trace.entity_id for trace in bare}
+        formerly: dict[str, set[str]] = defaultdict(set)
+        for now, old in self._tables.run(
+            "SELECT entity_id, entity_id FROM wanted UNION SELECT w.entity_id, k.entity_id"
+            " FROM wanted w JOIN pairs p USING (item) JOIN known k ON k.uid = p.uid"
+        ):
+            formerly[now] |= {old} & owners
+        unmet = sorted(owners.difference(*formerly.values()))[:_UNMET_ENTITIES]
+        for row in self._rows("SELECT * FROM wanted w WHERE NOT exact AND words <> ''"):
+            new, related = row.trace, formerly[row.trace.entity_id]
+            keys = [(new.doc_id, entity_id) for entity_id in ("", *related)]
+            if olds := related.union(unmet if new.distinctive or new.author else ()):
+                earlier = self._first_identities(row)
+                keys += [(content_hash(old, one), "") for old in olds for one in earlier]
+            if found := next((by_id[key] for key in keys if key in by_id), None):
+                self._claim(row, found)
+
+    def _first_identities(self, row: _Row) -> set[str]:
+        item = self._item(row.item)
+        if item.document is None:
+            return set()
+        return identity.first_identities(row.trace, item.document, item.author)
+
+    def _item(self, item: int) -> Item:
+        return pickle.loads(self._tables.run("SELECT body FROM items WHERE item = ?", item)[0][0])
 
 
 def create_tables(staging: Staging) -> None:

@@ -57,6 +57,7 @@ class Item(NamedTuple):
     document: Document | None
     unread: tuple[str, ...] = ()
     is_row: bool = True
+    author: str = ""
 
 
 class Staging:
@@ -225,7 +226,7 @@ def _is_row(entry: Entry | Removal) -> bool:
 def _item(entry: Entry | Removal) -> Item:
     if isinstance(entry, Removal):
         return Item(None, is_row=False)
-    return Item(None) if entry.deleted else Item(entry.document, entry.unread)
+    return Item(None) if entry.deleted else Item(entry.document, entry.unread, True, entry.author)
 
 
 def _flags(entry: Entry | Removal) -> tuple[bool, bool, bool]:

@@ -55,6 +55,10 @@ class Trace(NamedTuple):
     removed: int = 0
 
     @property
+    def telling(self) -> bool:
+        return self.length >= _TELLING_WORDS
+
+    @property
     def distinctive(self) -> bool:
         return self.length >= _DISTINCTIVE_WORDS
 
@@ -71,11 +75,6 @@ class Trace(NamedTuple):
 
     def derived_id(self, entity_id: str) -> str:
         return content_hash(entity_id, self.identity)
-
-    def is_telling_with(self, other: "Trace") -> bool:
-        """Whether a shared text and date are too much of a coincidence."""
-        same_day = bool(self.date) and self.date == other.date
-        return same_day and self.length >= _TELLING_WORDS
 
     def repeats(self, other: "Trace") -> bool:
         """Whether they are one review, even if filed under different entities."""
