@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import subprocess
 import sys
@@ -49,10 +50,21 @@ async def load(port: int, requests: Iterator[bytes], clients: int = CLIENTS) -> 
 
 
 @contextmanager
-def serving(store: Path) -> Iterator[tuple[int, int]]:
-    """The port and the process id of `wom serve`."""
-    command = [*WOM, "serve", store, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+def serving(source: Path, **variables: str) -> Iterator[tuple[int, int]]:
+    """The port and the process id of `wom serve`, held to the usual 1,024 open files."""
+    command = [
+        "sh",
+        "-c",
+        'ulimit -n 1024 && exec "$@"',
+        "sh",
+        *WOM,
+        "serve",
+        source,
+        "--port",
+        "0",
+    ]
+    environment = os.environ | variables
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
         try:
             assert server.stderr
             yield int(re.findall(r":(\d+)/", server.stderr.readline())[0]), server.pid

@@ -21,7 +21,7 @@ LAYERS = [
     {"ingest"},
     {"store"},
     {"answer", "dialogue", "files", "cluster", "progress", "languages"},
-    {"errors"},
+    {"errors", "cores"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 

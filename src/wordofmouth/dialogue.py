@@ -15,8 +15,11 @@ _SPEAKERS: dict[str, Speaker] = {"u": "U", "user": "U", "s": "S", "system": "S",
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """`entity` is the id or name of the page that the user is on from this turn, if it changed."""
+
     speaker: Speaker
     text: str
+    entity: str | None = None
 
 
 Dialogue = str | Sequence[Turn | Mapping[str, Any]]
@@ -42,7 +45,7 @@ def parse_dialogue(dialogue: Dialogue) -> tuple[Turn, ...]:
 
 def _parse_turn(turn: object, number: int) -> Turn:
     if isinstance(turn, Turn):
-        turn = {"speaker": turn.speaker, "text": turn.text}
+        turn = {"speaker": turn.speaker, "text": turn.text, "entity": turn.entity}
     if not isinstance(turn, Mapping) or not isinstance(text := turn.get("text"), str):
         raise WomError(f'Turn {number} has no text. Write it as {{"speaker": "U", "text": "..."}}.')
     speaker = _SPEAKERS.get(str(turn.get("speaker")).lower())
@@ -52,5 +55,9 @@ def _parse_turn(turn: object, number: int) -> Turn:
         raise WomError(
             f"Turn {number} has {len(text)} characters. Shorten it to {MAX_TURN_CHARACTERS}."
         )
+    if not isinstance(entity := turn.get("entity"), str | int | None):
+        raise WomError(f"Turn {number} has an entity that is no text. Give its id or its name.")
     # JSON and command lines can carry lone surrogates, which no tokenizer or database takes.
-    return Turn(speaker, text.encode(errors="replace").decode())
+    return Turn(
+        speaker, text.encode(errors="replace").decode(), None if entity is None else str(entity)
+    )

@@ -1,19 +1,55 @@
-"""A progress bar for long jobs."""
+"""The progress of long jobs: a bar on a terminal, and a list that the service reports."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+
+@dataclass(eq=False, slots=True)
+class Job:
+    """`done` of `total` steps. A `total` of 0 is not known."""
+
+    label: str
+    total: int
+    done: int = 0
+
+    def advance(self, steps: int) -> None:
+        self.done += steps
+
+
+_running: list[Job] = []
+
+
+def running_jobs() -> list[Job]:
+    """Those of every thread, oldest first."""
+    return [replace(job) for job in _running.copy()]
+
+
+@contextmanager
+def running(label: str, total: int = 0) -> Iterator[Job]:
+    _running.append(job := Job(label, total))
+    try:
+        yield job
+    finally:
+        _running.remove(job)
 
 
 @contextmanager
 def progress_bar(total: int, label: str) -> Iterator[Callable[[int], object]]:
     """Gives a function to call with each number of steps done. Shows only on a terminal."""
-    if not (sys.stderr and sys.stderr.isatty()):
-        yield lambda done: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
+    with running(label, total) as job:
+        if not (sys.stderr and sys.stderr.isatty()):
+            yield job.advance
+            return
+        from rich.console import Console
+        from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=total or None)
-        yield lambda done: bar.advance(task, done)
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(label, total=total or None)
+
+            def advance(steps: int) -> None:
+                job.advance(steps)
+                bar.advance(task, steps)
+
+            yield advance

@@ -6,13 +6,12 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 
 import httpx2
 import pytest
 
 from wordofmouth import Assistant
-from wordofmouth.serving.server import create_server, listen
+from wordofmouth.serving.server import started
 from wordofmouth.serving.settings import Settings
 
 
@@ -24,19 +23,15 @@ def no_settings_from_the_shell(monkeypatch):
 
 @contextmanager
 def served(assistant, **options):
-    settings = Settings(port=0, **options)
-    with listen(settings) as listener:
-        server = create_server(assistant, settings)
-        thread = threading.Thread(target=server.run, args=[[listener]])
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        thread.start()
-        try:
-            with httpx2.Client(base_url=url, trust_env=False, timeout=60) as client:
-                client.url = url
-                yield client
-        finally:
-            server.should_exit = True
-            thread.join()
+    """Without an assistant, the service is still starting."""
+    with (
+        started(Settings(port=0, **options)) as server,
+        httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as client,
+    ):
+        if assistant:
+            server.answer_with(assistant)
+        client.url, client.server = server.url, server
+        yield client
 
 
 @pytest.fixture(scope="session")
@@ -77,24 +72,27 @@ def writable(store_copy):
         yield assistant
 
 
-class HeldDetector:
-    """The real detector, which holds a turn that says "hold" until `release` is set."""
+class Held:
+    """The real assistant, which holds a turn that says "hold" until `release` is set."""
 
-    def __init__(self, detector):
-        self.detector = detector
+    def __init__(self, assistant):
+        self.assistant = assistant
         self.holding = threading.Semaphore(0)
         self.release = threading.Event()
 
-    def detect(self, inquiries):
-        if any("hold" in inquiry.turns[-1].text for inquiry in inquiries):
+    def __getattr__(self, name):
+        return getattr(self.assistant, name)
+
+    def answer_many(self, dialogues, *arguments):
+        if "hold" in str(dialogues):
             self.holding.release()
             assert self.release.wait(60)
-        return self.detector.detect(inquiries)
+        return self.assistant.answer_many(dialogues, *arguments)
 
 
 @pytest.fixture
 def held(assistant):
-    return replace(assistant, detector=HeldDetector(assistant.detector))
+    return Held(assistant)
 
 
 @pytest.fixture
@@ -102,9 +100,9 @@ def launch():
     """launch(*arguments, **environment) runs a `wom` command that serves: (process, URL)."""
     with ExitStack() as stack:
 
-        def run(*arguments, **environment):
+        def run(*arguments, within=(), **environment):
             process = subprocess.Popen(
-                [sys.executable, "-m", "wordofmouth", *map(str, arguments)],
+                [*within, sys.executable, "-m", "wordofmouth", *map(str, arguments)],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 text=True,

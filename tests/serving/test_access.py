@@ -43,7 +43,9 @@ def test_a_token_guards_every_route_but_those_without_data(start, assistant):
     assert {route for route, status in statuses.items() if status != 401} == {
         ("get", "/health"),
         ("get", "/ready"),
+        ("post", "/v1/embed/answer"),
     }
+    assert statuses["post", "/v1/embed/answer"] == 403
     assert client.get("/").status_code == 200
     assert client.get("/static/%2e%2e/app.py").status_code == 404
     assert client.get("/v1/entities", params={"token": "secret"}).status_code == 401

@@ -168,6 +168,22 @@ def test_evidence_leads_to_its_place_in_the_review(service):
     )
 
 
+def test_reviews_that_share_an_id_are_reached_by_their_uid(start, wom, write, tmp_path):
+    store, texts = tmp_path / "store.db", {"The room was very quiet.", "We had a very quiet room."}
+    for number, text in enumerate(texts):
+        export = write(f"id,hotel,review\n1,Alder Inn,{text}\n", f"{number}.csv")
+        assert wom("import", export, "--into", store).exit_code == 0
+    with Assistant.open(store) as assistant:
+        client = start(assistant, write_token="secret")
+        evidence = ask(client, question="Is the room quiet?")["evidence"]
+        keys = [{"entity_id": item["entity"], "review_id": item["uid"]} for item in evidence]
+        assert {client.get("/v1/reviews", params=key).json()["text"] for key in keys} == texts
+        unclear = client.get("/v1/reviews", params=keys[0] | {"review_id": "1"})
+        assert unclear.status_code == 422 and "uid" in unclear.text
+        assert client.delete("/v1/reviews", params=keys[0], headers=WRITER).status_code == 204
+        assert [client.get("/v1/reviews", params=key).status_code for key in keys] == [404, 200]
+
+
 @pytest.mark.parametrize("entity_id", ["hotel/1", "../a?b=c&d#e", "100% café+😀"])
 def test_a_write_shows_in_the_next_answer_of_every_replica(start, writable, store_copy, entity_id):
     key = {"entity_id": entity_id, "review_id": "r/1"}

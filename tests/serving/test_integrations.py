@@ -1,8 +1,10 @@
 """OpenAI, Rasa and MCP, each through its own library."""
 
 import asyncio
+import base64
 import json
 import os
+import random
 import subprocess
 import sys
 import zlib
@@ -53,22 +55,23 @@ def said(*texts):
     ]
 
 
-def tracker_state(history, slots=None):
+def tracker_state(history, slots=None, channel=None):
     tracker = Tracker("guest", slots or {}, None, history, False, None, {}, "action_listen")
     latest = tracker.get_last_event_for("user")
     tracker.latest_message = {"text": latest and latest["text"]}
-    return tracker.current_state()
+    return tracker.current_state() | {"latest_input_channel": channel}
 
 
-def call_action(service, history, slots=None, name=ACTION, **request):
-    call = {"next_action": name, "sender_id": "guest", "tracker": tracker_state(history, slots)}
+def call_action(service, history, slots=None, channel=None, name=ACTION, **request):
+    state = tracker_state(history, slots, channel)
+    call = {"next_action": name, "sender_id": "guest", "tracker": state}
     headers = {"Content-Type": "application/json", "Content-Encoding": "deflate"}
     body = zlib.compress(json.dumps(call | {"version": "3.21.0"}).encode())
     return service.post("/webhook", content=body, headers=headers, **request)
 
 
-def run_action(service, history, slots=None):
-    return ActionExecutorRunResult.model_validate(call_action(service, history, slots).json())
+def run_action(service, *state):
+    return ActionExecutorRunResult.model_validate(call_action(service, *state).json())
 
 
 def call_tool(assistant, name, /, **arguments):
@@ -131,6 +134,22 @@ def test_openai_reads_parts_and_passes_over_other_roles(service, assistant):
     expected = assistant.answer("Is it clean?", "Old Mill", filters={"max_rating": 4})
     assert reply.choices[0].message.content == expected.text
     assert (reply.usage.prompt_tokens, reply.choices[0].finish_reason) == (3, "stop")
+
+
+@pytest.mark.parametrize("slash", ["/", "\\/"])
+def test_photos_earlier_in_a_chat_do_not_end_it(service, assistant, slash):
+    data = base64.b64encode(random.Random(0).randbytes(3 * 2**20)).decode()
+    photo = {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{data}"}}
+    sound = {"type": "input_audio", "input_audio": {"data": data, "format": "wav"}}
+
+    def post(*messages):
+        body = json.dumps({"messages": messages}).replace("/", slash)
+        headers = {"Content-Type": "application/json"}
+        return service.post("/v1/chat/completions", content=body, headers=headers)
+
+    reply = post(user([photo, sound]), {"role": "assistant", "content": "Nice."}, user(QUIET))
+    assert reply.json()["wordofmouth"]["text"] == assistant.answer(QUIET).text
+    assert post(user("so " * 2**20), user(QUIET)).status_code == 413
 
 
 def test_openai_stream_ends_with_the_answer_then_usage(service):
@@ -211,6 +230,33 @@ def test_rasa_leaves_other_turns_to_the_bot(service, text):
     assert (result.events, result.responses) == ([events.SlotSet("wom_status", "not_needed")], [])
 
 
+@pytest.mark.parametrize(
+    ("channel", "name", "whole"),
+    [
+        ("rest", "Inn \\<!channel>", True),
+        ("socketio", "Inn \\<!channel>", False),
+        ("slack", "Inn &lt;!channel&gt;", False),
+        ("telegram", "Inn <!channel>", False),
+    ],
+)
+def test_each_rasa_channel_gets_a_message_that_it_can_send(start, writable, channel, name, whole):
+    review = {"entity_id": "inn", "entity_name": "Inn <!channel>", "text": "It was very quiet."}
+    put_review(writable.store, review)
+    slots = {"wom_entity": "inn", "wom_answer": None}
+    result = run_action(start(writable), said("Is it quiet?"), slots, channel)
+    [message], [event] = result.responses, result.events
+    assert name in message.pop("text")
+    assert message == ({"custom": event["value"]} if whole else {})
+    assert event["value"]["text"] == writable.answer("Is it quiet?", "inn").text
+
+
+def test_a_corrected_rasa_slot_does_not_end_the_conversation(service):
+    history = [events.SlotSet("wom_entity", "Nowhere"), *said("Is it quiet?", "Sorry.")]
+    history += [events.SlotSet("wom_entity", "Old Mill"), *said("Is it clean?")]
+    [message] = run_action(service, history, {"wom_entity": "Old Mill"}).responses
+    assert message["custom"]["entities"][0]["id"] == "the-old-mill-inn"
+
+
 def test_rasa_slots_give_the_entity_and_filters(service, assistant):
     slots = {"wom_entity": "Old Mill", "wom_filters": {"min_rating": 4}, "wom_status": None}
     result = run_action(service, [*said("Is it clean?", "Let me look.")], slots)
@@ -270,6 +316,12 @@ def test_mcp_tools_find_summarise_and_explain(assistant, service):
     assert summary.structured_content == assistant.summary("Old Mill", {"min_rating": 3}).to_dict()
     failed = call_tool(assistant, "summarise_reviews", entity="Nowhere")
     assert failed.is_error and "No entity has the id or name 'Nowhere'" in failed.content[0].text
+
+
+@pytest.mark.parametrize("entity", ["", " "])
+def test_an_empty_entity_is_no_entity(assistant, entity):
+    tool = call_tool(assistant, "ask_reviews", question=QUIET, entity=entity)
+    assert tool.structured_content["text"] == assistant.answer(QUIET).text
 
 
 def test_mcp_tools_are_described(assistant):

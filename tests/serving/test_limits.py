@@ -1,15 +1,18 @@
 import gzip
 import json
 import socket
+import threading
 import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from contextlib import suppress
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from wordofmouth.serving import gate
+from wordofmouth.ingest.importing import put_review
+from wordofmouth.progress import progress_bar
+from wordofmouth.serving import bodies, connections
 
 QUESTION = {"question": "Is the Harbour Light quiet?"}
 JSON = {"Content-Type": "application/json"}
@@ -31,8 +34,12 @@ def wait_for_in_hand(client, count):
         assert time.monotonic() < deadline
 
 
+def connect(client):
+    return socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30)
+
+
 def send_headers_only(client, length):
-    connection = socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30)
+    connection = connect(client)
     connection.sendall(
         b"POST /v1/answer HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n" % length
     )
@@ -84,7 +91,7 @@ def test_a_full_queue_sheds_load_and_recovers(start, held):
         waiting = [pool.submit(client.post, "/v1/answer", json={"question": "hold"}) for _ in "abc"]
         wait_for_in_hand(client, 3)
         shed, health = client.post("/v1/answer", json=QUESTION), client.get("/health")
-        held.detector.release.set()
+        held.release.set()
         assert [request.result().status_code for request in waiting] == [200] * 3
     assert (shed.status_code, shed.headers["Retry-After"], health.status_code) == (429, "1", 200)
     assert client.post("/v1/answer", json=QUESTION).status_code == 200
@@ -95,21 +102,93 @@ def test_a_turn_does_not_wait_behind_batches(start, held):
     with ThreadPoolExecutor(6) as pool:
         for _ in range(6):
             pool.submit(client.post, "/v1/answers", json={"dialogues": ["hold", "hold"]})
-            assert held.detector.holding.acquire(timeout=30)
+            assert held.holding.acquire(timeout=30)
         response = client.post("/v1/answer", json=QUESTION)
-        held.detector.release.set()
+        held.release.set()
     assert response.status_code == 200
 
 
-def test_a_client_that_leaves_or_stalls_gives_up_its_place(start, assistant, monkeypatch):
-    client = start(assistant, queue=1)
-    with send_headers_only(client, 10):
+def test_first_questions_share_one_encoding_and_hold_up_no_other_turn(start, writable, monkeypatch):
+    client, encoder = start(writable), writable.store.encoder
+    assert client.post("/v1/answer", json=QUESTION).status_code == 200
+    put_review(writable.store, {"entity_id": "inn", "text": "The room was very quiet."})
+    encode, calls, release = encoder.encode, [], threading.Event()
+
+    def slow_encode(reviews):
+        calls.append(reviews)
+        assert release.wait(60)
+        return encode(reviews)
+
+    monkeypatch.setattr(encoder, "encode", slow_encode)
+    first = {"question": "Is the room quiet?", "entity": "inn"}
+    with ThreadPoolExecutor(8) as pool:
+        waiting = [pool.submit(client.post, "/v1/answer", json=first) for _ in range(8)]
+        wait_for_in_hand(client, 8)
+        other, ready = client.post("/v1/answer", json=QUESTION), client.get("/ready")
+        progress = client.get("/v1/progress").json()
+        release.set()
+    assert [reply.status_code for reply in (other, ready, *(w.result() for w in waiting))] == [
+        200
+    ] * 10
+    assert progress["jobs"] == [{"label": "Reading the reviews", "total": 1, "done": 0}]
+    assert len(calls) == 1
+
+
+def test_a_starting_service_reports_progress_and_keeps_questions_waiting(start, assistant):
+    client = start(None)
+    with ThreadPoolExecutor() as pool, progress_bar(8, "Importing") as advance:
+        advance(3)
+        early = pool.submit(client.post, "/v1/answer", json=QUESTION)
         wait_for_in_hand(client, 1)
-    wait_for_in_hand(client, 0)
-    monkeypatch.setattr(gate, "BODY_SECONDS", 0.2)
+        statuses = [client.get(path).status_code for path in ("/", "/health", "/ready")]
+        progress = client.get("/v1/progress").json()
+        client.server.answer_with(assistant)
+    assert statuses == [200, 200, 503]
+    assert progress == {"ready": False, "jobs": [{"label": "Importing", "total": 8, "done": 3}]}
+    assert early.result().json()["text"] == assistant.answer(QUESTION["question"]).text
+    assert client.get("/v1/progress").json() == {"ready": True, "jobs": []}
+
+
+def test_a_stalled_body_holds_no_place_and_is_given_up(start, assistant, monkeypatch):
+    client = start(assistant, queue=1)
+    with send_headers_only(client, 10), send_headers_only(client, 2**20):
+        assert client.post("/v1/answer", json=QUESTION).status_code == 200
+    monkeypatch.setattr(bodies, "BODY_SECONDS", 0.2)
     with send_headers_only(client, 10) as stalled:
         assert stalled.recv(12) == b"HTTP/1.1 408"
-        assert client.get("/v1/entities").status_code == 200
+
+
+def test_large_bodies_share_a_limit_that_spares_small_ones(service, monkeypatch):
+    monkeypatch.setattr(bodies, "MAX_HELD_BYTES", 2**17)
+    sizes = (2**18, 2**10, 2**17, 2**17)
+    replies = [service.post("/v1/answer", content=padded(n), headers=JSON) for n in sizes]
+    assert [reply.status_code for reply in replies] == [429, 200, 200, 200]
+
+
+@pytest.mark.parametrize("sent", [b"", b"GET /health HT", b"GET /health HTTP/1.1\r\nHost: loc"])
+def test_a_silent_connection_is_closed_but_a_slow_turn_is_not(start, held, monkeypatch, sent):
+    client = start(held)
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(client.post, "/v1/answer", json={"question": "hold"})
+        assert held.holding.acquire(timeout=30)
+        monkeypatch.setattr(connections, "IDLE_SECONDS", 0.2)
+        with connect(client) as silent, suppress(ConnectionResetError):
+            silent.sendall(sent)
+            assert silent.recv(1) == b""
+        held.release.set()
+    assert slow.result().status_code == 200
+
+
+def test_a_client_that_does_not_read_holds_no_place(start, assistant):
+    client = start(assistant, queue=1)
+    with connect(client) as deaf:
+        deaf.sendall(b"GET /openapi.json HTTP/1.1\r\nHost: localhost\r\n\r\n" * 400)
+        assert client.post("/v1/answer", json=QUESTION).status_code == 200
+
+
+def test_endless_headers_are_cut_off(service):
+    with connect(service) as connection, pytest.raises(ConnectionError):
+        connection.sendall(b"GET /health HTTP/1.1\r\nCookie: " + b"a" * 2**25)
 
 
 def test_metrics_count_requests_under_fixed_labels(start, assistant):
@@ -135,11 +214,7 @@ def test_a_broken_store_is_unready_but_alive_and_recovers(start, writable, store
     assert client.post("/v1/answer", json=QUESTION).status_code == 200
 
 
-def test_a_fault_is_logged_without_the_users_text(start, assistant, caplog):
-    class FaultyDetector:
-        def detect(self, inquiries):
-            return [{"Is it any good?": "other"}[inquiry.turns[-1].text] for inquiry in inquiries]
-
-    client = start(replace(assistant, detector=FaultyDetector()))
-    assert client.post("/v1/answer", json={"question": "private words"}).status_code == 500
+def test_a_fault_is_logged_without_the_users_text(start, held, caplog):
+    held.answer_many = lambda dialogues, *_: {}[dialogues[0]]
+    assert start(held).post("/v1/answer", json={"question": "private words"}).status_code == 500
     assert "KeyError" in caplog.text and "private words" not in caplog.text

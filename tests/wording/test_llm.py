@@ -8,6 +8,8 @@ import time
 import pytest
 
 from wordofmouth import Assistant, WomError
+from wordofmouth.stages.wording.llm import LlmWriter
+from wordofmouth.stages.wording.responder import CheckedResponder
 
 STAFF = "How are the staff at Alder Inn?"
 GOOD = "Guests found the staff friendly."
@@ -102,11 +104,15 @@ def test_thoughts_and_line_breaks_are_left_out(ask_llm):
     ("status", "body", "reason"),
     [
         (401, b'{"error": "The key sesame is wrong"}', "HTTP 401"),
+        (401, b'{"error": {"message": "Bad key: sesame****."}}', "HTTP 401: Bad key: [key]"),
+        (404, b'{"error": {"message": "No model\\n\\u001bsmall"}}', "HTTP 404: No model small"),
+        (400, b"Set the temperature lower", "HTTP 400: Set the temperature lower"),
         (500, b"", "HTTP 500"),
         (200, b"<html>", "not a chat completion"),
         (200, b"\xff\xfe\x00", "not a chat completion"),
         (200, b'{"choices": []}', "not a chat completion"),
-        (200, b'{"choices": [{"message": {"content": null}}]}', "not a chat completion"),
+        (200, b'{"choices": [{"message": {"content": null}}]}', "finish_reason: none"),
+        (200, b'{"choices": [{"message": {}, "finish_reason": "length"}]}', "reason: length"),
         (200, b'{"choices": [{"message": {"content": "Friendly \\ud83d."}}]}', "not a chat"),
         pytest.param(200, b"[" * 100_000, "not a chat completion", id="deep"),
         pytest.param(200, b" " * 2_000_000, "over 1 MiB", id="large"),
@@ -118,6 +124,45 @@ def test_a_bad_reply_falls_back(inns, ask_llm, endpoint, status, body, reason):
     assert (answer.style, answer.text) == ("counted", inns.answer(STAFF).text)
     assert reason in answer.fallback
     assert "sesame" not in answer.fallback
+
+
+@pytest.mark.parametrize("strict", [True, False])
+def test_a_reasoning_model_gets_what_it_needs_and_that_is_kept(inn_files, endpoint, strict):
+    def send(handler, request):
+        if strict and "max_tokens" in request:
+            return handler.reply(400, b"No max_tokens here. Use 'max_completion_tokens'.")
+        if strict and "temperature" in request:
+            return handler.reply(400, b"'temperature' does not support 0 with this model.")
+        room = request.get("max_completion_tokens") or request["max_tokens"]
+        text, end = (f"<think>Hm.</think>{GOOD}", "stop") if room > 900 else ("<think>H", "length")
+        choice = {"message": {"content": text}, "finish_reason": end}
+        return handler.reply(200, json.dumps({"choices": [choice]}).encode())
+
+    endpoint.send = send
+    with Assistant.open(inn_files) as assistant:
+        assistant.responders["llm"] = CheckedResponder(LlmWriter(endpoint.url, "small"))
+        assert assistant.answer(STAFF, style="llm").text == GOOD
+        endpoint.requests.clear()
+        assert assistant.answer(STAFF, style="llm").text == GOOD
+    assert len(endpoint.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "waits"),
+    [("3", [3]), ("Wed, 21 Oct 2015 07:28:00 GMT", [0]), ("soon", [1]), ("600", [])],
+)
+def test_a_rate_limit_is_waited_out_if_there_is_time(ask_llm, endpoint, monkeypatch, header, waits):
+    answer_well, slept = endpoint.send, []
+
+    def refuse_once(handler, _):
+        endpoint.send = answer_well
+        handler.reply(429, b"Slow down", **{"Retry-After": header})
+
+    endpoint.send = refuse_once
+    monkeypatch.setattr(time, "sleep", slept.append)
+    answer = ask_llm(STAFF, GOOD)
+    assert slept == waits
+    assert answer.text == GOOD if waits else "HTTP 429: Slow down" in answer.fallback
 
 
 def test_a_silent_endpoint_times_out(ask_llm, endpoint):

@@ -1,11 +1,13 @@
 """The `wom` command. Its modules parse arguments and print; each imports its work when it runs."""
 
+import os
 from typing import Any
 
 import click
 
 from wordofmouth.cli import asking, importing, predicting, scoring, serving, study, training
-from wordofmouth.cli.printing import plain
+from wordofmouth.cli.printing import plain, tolerate_any_text
+from wordofmouth.cores import CORES
 from wordofmouth.errors import WomError
 
 
@@ -21,6 +23,9 @@ class _Wom(click.Group):
 @click.version_option(package_name="wordofmouth")
 def main() -> None:
     """Counted, cited answers to subjective questions, from customer reviews and FAQs."""
+    tolerate_any_text()
+    # NumPy's threads would otherwise number the host's cores, whatever the container's quota.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", str(CORES))
 
 
 for _module in (asking, importing, serving, predicting, scoring, training, study):

@@ -56,18 +56,25 @@ def ask(open_assistant: Opener, question: str, as_json: bool, **request: Any) ->
 @style_option
 @filter_options
 def chat(open_assistant: Opener, **request: Any) -> None:
-    """Hold a conversation about SOURCE, a question a line. End it with Ctrl-D or "quit"."""
+    """Hold a conversation about SOURCE, a question a line. End it with Ctrl-D or "quit".
+
+    The line "/entity NAME" says that the questions from there on are asked on that entity's page.
+    """
     turns: list[Turn] = []
+    page = None
     with open_assistant() as assistant:
         assistant.answer_many([], **request)  # A bad option fails now, not at the first question.
         while (line := _next_line()) is not None:
             try:
-                answer = assistant.answer([*turns, Turn("U", line)], **request)
+                if line.startswith("/entity "):
+                    page = assistant.finder.resolve(line.removeprefix("/entity ")).id
+                    continue
+                answer = assistant.answer([*turns, Turn("U", line, page)], **request)
             except WomError as error:
                 click.echo(f"Error: {plain(str(error))}", err=True)
                 continue
             _print_answer(answer)
-            turns = [*turns, Turn("U", line), Turn("S", answer.text)][2 - MAX_TURNS :]
+            turns = [*turns, Turn("U", line, page), Turn("S", answer.text)][2 - MAX_TURNS :]
 
 
 @click.command()
@@ -98,18 +105,20 @@ def summary(open_assistant: Opener, as_json: bool, **request: Any) -> None:
 @click.command()
 @style_option
 @click.option("--page", is_flag=True, help="Open the chat page in a browser instead.")
-def demo(style: Style, page: bool) -> None:
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, help="The page's. [default: a free one]"
+)
+def demo(style: Style, page: bool, port: int) -> None:
     """Hold a short conversation about the example reviews that ship with the package."""
-    from wordofmouth.assistant import Assistant
+    open_assistant = Opener(tuple(map(str, EXAMPLE)), None, ())
+    if page or port:
+        from wordofmouth.serving.server import serve
+        from wordofmouth.serving.settings import Settings
 
+        serve(open_assistant, Settings(port=port, style=style), open_page=True)
+        return
     turns: list[Turn] = []
-    with Assistant.open(EXAMPLE) as assistant:
-        if page:
-            from wordofmouth.serving.server import serve
-            from wordofmouth.serving.settings import Settings
-
-            serve(assistant, Settings(port=0, style=style), open_page=True)
-            return
+    with open_assistant() as assistant:
         for question in _DEMO_QUESTIONS:
             turns.append(Turn("U", question))
             turns.append(Turn("S", assistant.answer(turns, style=style).text))

@@ -36,15 +36,33 @@ _DEFAULTS = Settings()
     default=_DEFAULTS.queue,
     help="The most requests in hand at once. Further ones get 429.",
 )
+@click.option(
+    "--embed-origin",
+    "embed_origins",
+    multiple=True,
+    metavar="ORIGIN",
+    help="A site, such as https://shop.example, whose pages may ask questions without a token.",
+)
+@click.option(
+    "--embed-rate",
+    type=click.IntRange(1),
+    default=_DEFAULTS.embed_rate,
+    help="The most questions a minute from one visitor of those sites.",
+)
+@click.option(
+    "--proxy",
+    "proxies",
+    multiple=True,
+    metavar="ADDRESS",
+    help="The address or network of a proxy whose X-Forwarded-For tells visitors apart.",
+)
 @style_option
 @click.option("--open", "open_page", is_flag=True, help="Open the page in a browser.")
 def serve(open_assistant: Opener, open_page: bool, **options: Any) -> None:
     """Serve SOURCE over HTTP: a JSON API, a chat page, OpenAI chat completions, a Rasa action."""
     from wordofmouth.serving import server
 
-    settings = Settings(**options)
-    with open_assistant() as assistant:
-        server.serve(assistant, settings, open_page=open_page)
+    server.serve(open_assistant, Settings(**options), open_page=open_page)
 
 
 @click.command()

@@ -11,6 +11,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from wordofmouth.cores import CORES
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.matching import Matcher
@@ -27,7 +28,6 @@ from wordofmouth.models.windows import SENTENCE_TOKENS, Window, windows_of
 
 QUESTION_OUTPUTS = ["tokens", "weights", "states", "vector", "question_offset", "asked", "probe"]
 SENTENCE_OUTPUTS = ["tokens", "vector", "offset", "side", "serious"]
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Encoder:

@@ -1,13 +1,13 @@
 """The int8 generator on CTranslate2: a hub model and an adapter, merged once and then cached."""
 
 import logging
-import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import ctranslate2
 
+from wordofmouth.cores import CORES
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.generator_text import TOKENIZER, Vocabulary
@@ -37,7 +37,7 @@ class Generator:
         try:
             self._vocabulary = Vocabulary(folder)
             self._translator = ctranslate2.Translator(
-                str(folder), inter_threads=min(os.cpu_count() or 1, 8), intra_threads=1
+                str(folder), inter_threads=min(CORES, 8), intra_threads=1
             )
         except Exception as error:  # The tokenizers library has no narrower class.
             raise WomError(

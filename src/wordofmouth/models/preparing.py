@@ -6,8 +6,10 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from wordofmouth.errors import WomError
+from wordofmouth.progress import running
 
 BASE_WEIGHTS = "model.safetensors"
 
@@ -35,10 +37,8 @@ class Base:
                     f"Put {', '.join(self.files)} of {self.name} there."
                 )
             return folder
-        from huggingface_hub import hf_hub_download
-
         try:
-            paths = [hf_hub_download(self.name, file) for file in self.files]
+            paths = [_download(self.name, file) for file in self.files]
         except Exception as error:  # The hub passes on the errors of its several transports.
             raise WomError(
                 f"Cannot fetch {self.name} from the Hugging Face hub ({type(error).__name__}). "
@@ -56,6 +56,23 @@ class Base:
                 f"Fetch that model again, or point {self.variable} at it."
             )
         return folder
+
+
+def _download(model: str, file: str) -> str:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Reporting(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options)
+            job.total, job.done = options.get("total") or 0, options.get("initial", 0)
+
+        def update(self, n: float | None = 1) -> Any:
+            job.advance(int(n or 0))
+            return super().update(n)
+
+    with running("Downloading the model") as job:
+        return hf_hub_download(model, file, tqdm_class=Reporting)
 
 
 def file_digest(path: Path) -> str:

@@ -9,6 +9,7 @@ from starlette.requests import Request
 
 from wordofmouth.serving.settings import Settings
 
+EMBED_PATH = "/v1/embed/answer"
 _PUBLIC_PATHS = frozenset({"/", "/docs", "/openapi.json", "/health", "/ready"})
 _RASA_PATHS = frozenset({"/webhook", "/actions"})
 _WRITING_METHODS = frozenset({"PUT", "DELETE"})
@@ -31,9 +32,28 @@ def is_loopback(host: str) -> bool:
 def check_access(request: Request, settings: Settings) -> None:
     if settings.token is None:
         _check_host(request, settings)
-    if not is_public(request.scope["path"]):
+    if request.scope["path"] == EMBED_PATH:
+        if request.headers.get("origin") not in settings.embed_origins:
+            raise HTTPException(403, "This site may not ask here. Serve with --embed-origin.")
+    elif not is_public(request.scope["path"]):
         _check_origin(request)
         _check_token(request, settings)
+
+
+def sharing_headers(request: Request, settings: Settings) -> list[tuple[bytes, bytes]]:
+    """Other sites may load the question box's files, and listed ones may read its answers."""
+    path = request.scope["path"]
+    if not settings.embed_origins or not (path == EMBED_PATH or path.startswith("/static/")):
+        return [(b"cross-origin-resource-policy", b"same-origin")]
+    headers = [(b"cross-origin-resource-policy", b"cross-origin"), (b"vary", b"Origin")]
+    if (origin := request.headers.get("origin", "")) in settings.embed_origins:
+        headers += [
+            (b"access-control-allow-origin", origin.encode()),
+            (b"access-control-allow-headers", b"Content-Type"),
+            (b"access-control-expose-headers", b"Retry-After"),
+            (b"access-control-max-age", b"3600"),
+        ]
+    return headers
 
 
 def _check_host(request: Request, settings: Settings) -> None:

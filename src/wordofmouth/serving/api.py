@@ -1,14 +1,13 @@
 """The service's own routes. Ids travel in queries and bodies, since they can hold any character."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
+from wordofmouth.answer import Style
 from wordofmouth.dialogue import Dialogue, parse_dialogue
 from wordofmouth.errors import WomError
-from wordofmouth.ingest.importing import put_review
-from wordofmouth.serving.desk import Desk
 from wordofmouth.serving.errors import JsonReply
 from wordofmouth.serving.replies import AnswerPage, EntityList, Review
 from wordofmouth.serving.schemas import (
@@ -20,9 +19,16 @@ from wordofmouth.serving.schemas import (
     SummaryQuery,
     filter_values,
 )
+from wordofmouth.serving.workers import Workers
 from wordofmouth.stages.aggregate.summary import Summary
+from wordofmouth.store.documents import Document
 
-_NO_REVIEW = "That entity has no such review. Use the entity and doc_id of a piece of evidence."
+if TYPE_CHECKING:
+    from wordofmouth.assistant import Assistant
+
+Standing = Literal["new", "changed", "unchanged"]
+
+_NO_REVIEW = "That entity has no such review. Use a piece of evidence's entity and uid or doc_id."
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,74 +38,84 @@ class Answers:
 
 @dataclass(frozen=True, slots=True)
 class StoredReview:
-    status: Literal["new", "changed", "unchanged"]
+    status: Standing
     review: Review
 
 
-def asking_routes(desk: Desk) -> APIRouter:
+async def answered(workers: Workers, body: Question, style: Style | None) -> Response:
+    filters = filter_values(body.filters)
+    [found] = await workers.answer([body.dialogue()], body.entity, style, filters)
+    return JsonReply(AnswerPage.of(found, body.limit, body.offset).to_dict())
+
+
+def asking_routes(workers: Workers) -> APIRouter:
     router = APIRouter(tags=["Asking"])
 
     @router.post("/v1/answer", response_model=AnswerPage)
     async def answer(body: Question) -> Response:
         """Answer the last turn of a conversation."""
-        filters = filter_values(body.filters)
-        [found] = await desk.answer([body.dialogue()], body.entity, body.style, filters)
-        return JsonReply(AnswerPage.of(found, body.limit, body.offset).to_dict())
+        return await answered(workers, body, body.style)
 
     @router.post("/v1/answers", response_model=Answers)
     async def answer_many(body: Batch) -> Response:
         """Answer several conversations, in order."""
         dialogues = [_checked(dialogue, n) for n, dialogue in enumerate(body.dialogues, 1)]
-        found = await desk.answer(dialogues, body.entity, body.style, filter_values(body.filters))
+        found = await workers.answer(
+            dialogues, body.entity, body.style, filter_values(body.filters)
+        )
         pages = (AnswerPage.of(answer, body.limit).to_dict() for answer in found)
-        return await desk.slowly(lambda: JsonReply({"answers": list(pages)}))
+        return await workers.slowly(lambda _: JsonReply({"answers": list(pages)}))
 
     @router.get("/v1/entities")
     async def find_entities(query: Annotated[EntitySearch, Query()]) -> EntityList:
         """Search the entities by name, or list them."""
         wanted = query.q, query.limit, query.offset
-        return await desk.quickly(EntityList.find, desk.assistant, *wanted)
+        return await workers.quickly(EntityList.find, *wanted)
 
     @router.get("/v1/summary", response_model=Summary)
     async def summarise(query: Annotated[SummaryQuery, Query()]) -> Response:
         """The topics that an entity's reviews discuss most, with their counts."""
         wanted = query.entity, filter_values(query), query.limit
-        return JsonReply((await desk.slowly(desk.assistant.summary, *wanted)).to_dict())
+        return JsonReply((await workers.slowly(lambda a: a.summary(*wanted))).to_dict())
 
     return router
 
 
-def review_routes(desk: Desk) -> APIRouter:
+def review_routes(workers: Workers) -> APIRouter:
     router = APIRouter(tags=["Reviews"])
-    store = desk.assistant.store
 
     @router.get("/v1/reviews")
     async def read_review(entity_id: Name, review_id: Name) -> Review:
-        """A whole review, by the `entity` and `doc_id` of a piece of evidence."""
-        if stored := await desk.quickly(store.review, entity_id, review_id):
+        """A whole review, by a piece of evidence's `entity`, and its `uid` or else `doc_id`."""
+        if stored := await workers.quickly(lambda a: a.store.review(entity_id, review_id)):
             return Review.of(stored)
         raise HTTPException(404, _NO_REVIEW)
 
     @router.put("/v1/reviews", name="put_review")
     async def store_review(body: NewReview) -> StoredReview:
         """Add or replace a review. The next answer counts it."""
-        fields = body.model_dump(exclude_none=True)
-        stored, standing = await desk.slowly(put_review, store, fields)
+        stored, standing = await workers.slowly(_put_review, body)
         return StoredReview(standing, Review.of(stored))
 
     @router.delete("/v1/reviews", status_code=204)
     async def delete_review(entity_id: Name, review_id: Name) -> None:
         """Delete a review for good: a later import does not bring it back."""
-        if not await desk.slowly(store.remove_review, entity_id, review_id):
+        if not await workers.slowly(lambda a: a.store.remove_review(entity_id, review_id)):
             raise HTTPException(404, _NO_REVIEW)
 
     @router.delete("/v1/entities", status_code=204)
     async def delete_entity(entity_id: Name) -> None:
         """Delete an entity with its reviews and FAQs, for good."""
-        if not await desk.slowly(store.remove_entity, entity_id):
+        if not await workers.slowly(lambda a: a.store.remove_entity(entity_id)):
             raise HTTPException(404, "No entity has that id. Find it with GET /v1/entities.")
 
     return router
+
+
+def _put_review(assistant: "Assistant", review: NewReview) -> tuple[Document, Standing]:
+    from wordofmouth.ingest.importing import put_review
+
+    return put_review(assistant.store, review.model_dump(exclude_none=True))
 
 
 def _checked(dialogue: Dialogue, number: int) -> Dialogue:

@@ -25,8 +25,8 @@ _MEANINGS = {
     413: "The body is too large.",
     415: "The body is not JSON.",
     422: "A value is invalid or over a limit.",
-    429: "The queue is full. Try again after `Retry-After` seconds.",
-    503: "The store cannot be reached.",
+    429: "The queue is full, or a visitor is over the rate limit. Wait `Retry-After` seconds.",
+    503: "The store cannot be reached, or the service is starting or stopping.",
 }
 
 
@@ -57,6 +57,10 @@ class JsonReply(JSONResponse):
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> JsonReply:
     return JsonReply({"error": {"message": message, "code": str(status)}}, status, headers)
+
+
+def busy() -> HTTPException:
+    return HTTPException(429, "The service is busy. Try again shortly.", {"Retry-After": "1"})
 
 
 def handle_errors(app: FastAPI) -> None:

@@ -1,5 +1,7 @@
 """Conversations as chat platforms keep them, which their users cannot shorten."""
 
+from dataclasses import replace
+
 from wordofmouth.dialogue import MAX_TURN_CHARACTERS, MAX_TURNS, Turn
 
 
@@ -9,4 +11,4 @@ def up_to_question(turns: list[Turn]) -> list[Turn]:
     while end and turns[end - 1].speaker != "U":
         end -= 1
     kept = turns[:end][-MAX_TURNS:]
-    return [Turn(turn.speaker, turn.text[:MAX_TURN_CHARACTERS]) for turn in kept[:-1]] + kept[-1:]
+    return [replace(turn, text=turn.text[:MAX_TURN_CHARACTERS]) for turn in kept[:-1]] + kept[-1:]

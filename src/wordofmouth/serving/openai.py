@@ -12,7 +12,6 @@ from pydantic import BaseModel, Field
 from wordofmouth.answer import Style
 from wordofmouth.dialogue import Turn
 from wordofmouth.errors import WomError
-from wordofmouth.serving.desk import Desk
 from wordofmouth.serving.errors import JsonReply
 from wordofmouth.serving.history import up_to_question
 from wordofmouth.serving.replies import AnswerPage, inert_markdown
@@ -22,8 +21,10 @@ from wordofmouth.serving.schemas import (
     KnownEntity,
     Name,
     ReviewFilters,
+    TurnEntity,
     filter_values,
 )
+from wordofmouth.serving.workers import Workers
 
 Json = dict[str, Any]
 
@@ -43,6 +44,7 @@ class ContentPart(BaseModel):
 class ChatMessage(BaseModel):
     role: Literal["user", "assistant", "system", "developer", "tool", "function"]
     content: str | FailingFast[ContentPart] | None = None
+    entity: TurnEntity = None
 
     def text(self) -> str:
         if isinstance(self.content, list):
@@ -68,7 +70,7 @@ class ChatRequest(BaseModel):
     def turns(self) -> list[Turn]:
         """Only what the user and the assistant said to each other."""
         turns = [
-            Turn("U" if message.role == "user" else "S", message.text())
+            Turn("U" if message.role == "user" else "S", message.text(), message.entity)
             for message in self.messages
             if message.role == "user" or (message.role == "assistant" and message.text())
         ]
@@ -77,7 +79,7 @@ class ChatRequest(BaseModel):
         raise WomError('No message has the role "user". Add one with the question.')
 
 
-def openai_routes(desk: Desk) -> APIRouter:
+def openai_routes(workers: Workers) -> APIRouter:
     router = APIRouter(tags=["OpenAI"])
     about = {"object": "model", "created": int(time.time()), "owned_by": "wordofmouth"}
 
@@ -101,7 +103,7 @@ def openai_routes(desk: Desk) -> APIRouter:
     async def complete_chat(body: ChatRequest) -> Response:
         """The answer's text as the assistant's message, and the whole answer as `wordofmouth`."""
         turns, style = body.turns(), _MODEL_STYLES.get(body.model)
-        [answer] = await desk.answer([turns], body.entity, style, filter_values(body.filters))
+        [answer] = await workers.answer([turns], body.entity, style, filter_values(body.filters))
         text, usage = inert_markdown(answer.text), _usage(turns, answer.text)
         whole = {"wordofmouth": AnswerPage.of(answer, DEFAULT_EVIDENCE).to_dict()}
         head = {

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from wordofmouth.answer import Answer
-from wordofmouth.assistant import Assistant
 from wordofmouth.store.documents import Document
+
+if TYPE_CHECKING:
+    from wordofmouth.assistant import Assistant
 
 _STARTS_MARKUP = re.compile(r"\\(?=[\\<(])|<(?=[A-Za-z/!?])|(?<=\])[(:]")
 
@@ -48,7 +50,7 @@ class EntityList:
     total: int
 
     @classmethod
-    def find(cls, assistant: Assistant, text: str, limit: int, offset: int = 0) -> Self:
+    def find(cls, assistant: "Assistant", text: str, limit: int, offset: int = 0) -> Self:
         store = assistant.store
         store.refresh()
         if text.strip():
@@ -69,10 +71,12 @@ class Review:
     date: str | None
     rating: float | None
     traveller_type: str | None
+    scale: float | None
+    language: str | None
 
     @classmethod
     def of(cls, stored: Document) -> Self:
-        details = stored.date, stored.rating, stored.traveller_type
+        details = stored.date, stored.rating, stored.traveller_type, stored.scale, stored.language
         return cls(stored.entity_id, stored.doc_id, stored.text, *details)
 
 

@@ -1,8 +1,8 @@
 """What callers send. These check shapes; the library checks values, in its own words."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NotRequired, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
 from wordofmouth.answer import Style
@@ -19,8 +19,15 @@ FailingFast = Annotated[list[Item], Field(fail_fast=True)]
 Text = Annotated[str, Field(json_schema_extra={"maxLength": MAX_TURN_CHARACTERS})]
 Name = Annotated[str, Field(max_length=2_000)]
 Day = Annotated[str, Field(json_schema_extra={"format": "date"})]
+# Models and forms send an empty text for a value that they do not have.
+_blank_as_none = AfterValidator(lambda name: name if name and name.strip() else None)
+OptionalName = Annotated[Name | None, _blank_as_none]
 KnownEntity = Annotated[
-    Name | None, Field(description="The id or name of the entity meant if the question names none.")
+    OptionalName,
+    Field(description="The id or name of the entity meant if the question names none."),
+]
+TurnEntity = Annotated[
+    OptionalName, Field(description="The entity whose page the user is on from this turn.")
 ]
 EvidenceLimit = Annotated[
     int, Field(ge=0, le=MAX_EVIDENCE, description="The most evidence to list. Counts ignore it.")
@@ -35,6 +42,7 @@ class Turn(TypedDict):
         str, Field(description="User or system.", json_schema_extra={"enum": ["U", "S"]})
     ]
     text: Text
+    entity: NotRequired[TurnEntity]
 
 
 Turns = Annotated[

@@ -1,12 +1,14 @@
 """Reviews and FAQs with their features, in SQLite or PostgreSQL."""
 
 import datetime
+import threading
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress, count
 from pathlib import Path
 from typing import Self
+from weakref import WeakValueDictionary
 
 from wordofmouth.errors import UnknownEntityError
 from wordofmouth.store import inventory, removal
@@ -56,6 +58,7 @@ class Store:
         self.generation = -1
         self._cache_bytes = cache_bytes
         self._generations = count()
+        self._loading: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._token: str | None = None
         self.database = connect(location)
         try:
@@ -146,7 +149,11 @@ class Store:
         """The reviews that pass `filters`, then the FAQs."""
         # A refresh swaps the cache, so a pool read before it is never kept after it.
         pools, key = self._pools, (entity_id, filters)
-        return pools.get(key) or pools.keep(key, self._load_pool(entity_id, filters))
+        if pool := pools.get(key):
+            return pool
+        # Turns that arrive together wait for one encoding of their entity.
+        with self._loading.setdefault(entity_id, threading.Lock()):
+            return pools.get(key) or pools.keep(key, self._load_pool(entity_id, filters))
 
     def remove_review(self, entity_id: str, doc_id: str, kind: Kind = "review") -> bool:
         """Delete a review or an FAQ for good. False if there was none."""
