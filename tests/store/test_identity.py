@@ -201,6 +201,7 @@ def test_the_place_tells_namesakes_apart_in_a_question(after, tmp_path):
         for where, entity_id in [("in York", ids[0]), ("York", ids[0]), ("Mill Lane", ids[2])]:
             answer = assistant.answer(f"Is the Red Lion {where} quiet?")
             assert [tally.id for tally in answer.entities] == [entity_id]
+        assert answer.entities[0].name == "Red Lion in Mill Lane"
         unsure = assistant.answer("Is the Red Lion quiet?")
     assert (unsure.status, len(unsure.candidates)) == ("clarify", 3)
 

@@ -253,7 +253,8 @@ def _place_names(entity: Entity, namesakes: list[Entity]) -> Iterator[str]:
     parts = [re.sub(r"\b\w*\d\w*\b", "", part).strip() for part in entity.address.split(",")[:3]]
     others = " ".join(f"{one.city} {one.address}" for one in namesakes if one.id != entity.id)
     city = entity.city.partition(",")[0]
-    for place in [city] * bool(city) + [p for p in parts if p and p not in others]:
+    places = [city, *(part for part in parts if part not in others)]
+    for place in sorted(filter(None, places), key=lambda place: place in others):
         yield from (f"{entity.name} {place}", f"{entity.name} in {place}")
 
 

@@ -22,6 +22,12 @@ class Entity:
     city: str = ""
     address: str = ""
 
+    @property
+    def label(self) -> str:
+        """Its name, with its place if another entity has that name too: "Red Lion in York"."""
+        placed = (alias for alias in self.aliases if alias.startswith(f"{self.name} in "))
+        return next(placed, self.name)
+
 
 class Coverage(NamedTuple):
     """An entity's newest review date, and which fields any of its reviews has, unfiltered.

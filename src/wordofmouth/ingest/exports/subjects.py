@@ -104,7 +104,7 @@ def _choose_plain_name(columns: Columns) -> None:
             column
             for column in names + titles
             if columns.repeats(key) and sample.determines(key, column)
-            if 2 * len(sample.distinct(column)) > len(sample.distinct(key))
+            if 2 * len(sample.distinct(column)) >= len(sample.distinct(key))
             if not sample.holds_people(column) or _is_prolific(columns, column)
         ]
         columns.take("entity_name", tied or list(filter(sample.holds_things, names)))

@@ -21,7 +21,7 @@ def tally(pool: Pool, found: Iterable[Hit]) -> Tally:
     liked, disliked, plain = reviews["positive"], reviews["negative"], reviews["neutral"]
     return Tally(
         pool.entity.id,
-        pool.entity.name,
+        pool.entity.label,
         pool.reviews,
         mentions=len(liked | disliked | plain),
         positive=len(liked - disliked),
