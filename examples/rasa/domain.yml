@@ -1,6 +1,7 @@
 version: "3.1"
 
 intents:
+  - greet
   - nlu_fallback
 
 actions:
@@ -21,5 +22,7 @@ slots:
       - type: custom
 
 responses:
+  utter_greet:
+    - text: Hello. Ask me what guests say about a hotel or a restaurant.
   utter_rephrase:
     - text: Sorry, I did not catch that. Could you put it another way?
