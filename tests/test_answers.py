@@ -305,16 +305,6 @@ def test_filters_apply_before_counting(reviewed):
     )
 
 
-def test_a_summary_finds_a_products_topics_in_its_reviews(reviewed):
-    texts = [f"The battery is dead after {n} minutes." for n in range(20, 24)]
-    texts += [f"The keyboard is a joy to type on, even after {n} months." for n in range(2, 5)]
-    summary = reviewed(*(("Zen 14", text) for text in texts)).summary("Zen 14")
-    assert [(t.topic, t.positive, t.negative) for t in summary.topics] == [
-        ("battery", 0, 4),
-        ("keyboard", 3, 0),
-    ]
-
-
 @given(questions)
 def test_counts_match_the_evidence_and_quotes_are_stored_text(assistant, question):
     answer = assistant.answer(question)

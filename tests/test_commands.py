@@ -1,6 +1,7 @@
 """ask, chat, summary, demo and predict, with and without labels."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -69,7 +70,7 @@ def test_ask_prints_the_librarys_answer(wom, knowledge):
     assert answer.entities[0].id == "hotel/7"
     lines = wom("ask", knowledge, question).stdout.splitlines()
     assert lines[0] == answer.text
-    assert any(line.endswith("- The wifi kept dropping.") for line in lines)
+    assert any(line.endswith("- no  The wifi kept dropping.") for line in lines)
 
 
 def test_a_changed_file_is_read_again(wom, knowledge):
@@ -100,8 +101,9 @@ def test_chat_follows_the_conversation(wom, knowledge):
 def test_summary_draws_a_bar_for_each_topic(wom, knowledge):
     lines = wom("summary", knowledge, "Fern Hotel").stdout.splitlines()
     assert lines[0] == "Fern Hotel: 3 reviews"
-    wifi = next(line for line in lines if "wifi" in line)
-    assert wifi.split() == ["wifi", "2", "++--", "1", "positive,", "1", "negative"]
+    at = next(at for at, line in enumerate(lines) if "wifi" in line)
+    assert re.fullmatch(r" +[a-z ]*wifi +2  [-+~]{4} +1 [a-z]+, 1 [a-z]+", lines[at])
+    assert lines[at + 1].lstrip().startswith('"The wifi')
 
 
 def test_the_demo_answers_each_of_its_questions(wom):

@@ -8,6 +8,7 @@ Status = Literal["answered", "no_evidence", "clarify", "not_needed"]
 Polarity = Literal["positive", "negative", "neutral"]
 Stance = Literal["yes", "no"]
 Verdict = Literal["yes", "no", "mixed"]
+Change = Literal["better", "worse"]
 Kind = Literal["topic", "themes", "ranking", "trend", "help"]
 Style = Literal["counted", "fluent", "llm"]
 
@@ -21,7 +22,8 @@ SEEKING: tuple[Intent, ...] = ("opinion", "fact")
 class Tally:
     """One entity's reviews, counted by what they say. The four polarities add up to `mentions`.
 
-    `yes`, `no` and `verdict` are for a yes/no question, as it was worded.
+    `yes`, `no` and `verdict` are for a yes/no question, as it was worded. `change` is for a
+    trend, where it is beyond chance.
     """
 
     id: str
@@ -35,6 +37,7 @@ class Tally:
     yes: int | None = None
     no: int | None = None
     verdict: Verdict | None = None
+    change: Change | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +45,7 @@ class Evidence:
     """A review sentence or an FAQ. `span` places a sentence in its review, or an answer in `text`.
 
     `score` is the probability that it bears on the question. `uid` is set only where another
-    review of the entity has the same `doc_id`.
+    review of the entity has the same `doc_id`, and `date` only in a trend.
     """
 
     entity: str
@@ -57,6 +60,7 @@ class Evidence:
     serious: bool = False
     stance: Stance | None = None
     uid: str | None = None
+    date: str | None = None
 
     @property
     def document(self) -> str:
@@ -81,6 +85,36 @@ class Topic:
     entities: tuple[Tally, ...]
     evidence: tuple[Evidence, ...]
     values: tuple[Value, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Theme:
+    """A point that an entity's reviews make, in their words. The counts are those of `question`."""
+
+    entity: str
+    name: str
+    question: str
+    mentions: int
+    positive: int
+    negative: int
+    mixed: int
+    neutral: int
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    """An entity's reviews between two ISO dates, both included, counted by what they say."""
+
+    entity: str
+    since: str
+    until: str
+    reviews: int
+    mentions: int
+    positive: int
+    negative: int
+    mixed: int
+    neutral: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +145,8 @@ class Answer:
     filters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     values: tuple[Value, ...] = ()
     suggestions: tuple[str, ...] = ()
+    themes: tuple[Theme, ...] = ()
+    periods: tuple[Period, ...] = ()
 
     @property
     def knowledge_seeking(self) -> bool:

@@ -2,19 +2,20 @@
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, get_args
+from typing import Any, Self, get_args
 
-from wordofmouth.answer import Answer, Style
+from wordofmouth.answer import Answer, Kind, Polarity, Style
 from wordofmouth.dialogue import Dialogue, parse_dialogue
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.sources import open_source
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.stages.answering import topic_answer, unanswered
+from wordofmouth.stages.answering import Answerer
 from wordofmouth.stages.plan import Plan
-from wordofmouth.stages.protocols import Draft, Query, Responder
+from wordofmouth.stages.protocols import Responder
 from wordofmouth.stages.read.reader import Reader
 from wordofmouth.stages.read.select import Cuts, ReaderSelector
 from wordofmouth.stages.understand.detect import HeadDetector
@@ -24,9 +25,7 @@ from wordofmouth.stages.understand.tracking.tracker import LearnedTracker
 from wordofmouth.store.filters import Filters
 from wordofmouth.store.store import Store
 
-if TYPE_CHECKING:
-    from wordofmouth.stages.aggregate.summary import Summary
-
+MAX_WISHES = 8
 _LOADING = threading.Lock()
 Paths = str | Path | Sequence[str | Path]
 FilterValues = Filters | Mapping[str, Any] | None
@@ -43,6 +42,9 @@ class Assistant:
     planner: Planner
     reader: Reader
     responders: dict[str, Responder] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.answerer = Answerer(self.store, self.reader)
 
     @classmethod
     def open(cls, source: Paths, *, model: str | Path | None = None, labelled: Paths = ()) -> Self:
@@ -99,22 +101,63 @@ class Assistant:
             raise WomError("answer_many takes a list of dialogues. Use answer for one question.")
         if style not in get_args(Style):
             raise WomError(f"There is no style {style!r}. Use {', '.join(get_args(Style))}.")
-        responder = None if style == "counted" else self._responder(style)
+        reword = None
+        if style != "counted":
+            reword = partial(
+                self._responder(style).respond, encoder=self.encoder, finder=self.finder
+            )
         self.store.refresh()
         known = None if entity is None else self.finder.resolve(str(entity))
         given = Filters.parse(filters)
-        return [
-            self._answer(self.planner.plan(parse_dialogue(dialogue), known, given, n), responder)
-            for n, dialogue in enumerate(dialogues)
-        ]
+        plans = (
+            self.planner.plan(parse_dialogue(dialogue), known, given, position)
+            for position, dialogue in enumerate(dialogues)
+        )
+        return [self.answerer.answer(plan, reword) for plan in plans]
 
-    def summary(self, entity: str, filters: FilterValues = None, limit: int = 12) -> "Summary":
-        """The topics that an entity's reviews discuss most, with their counts."""
-        from wordofmouth.stages.aggregate.summary import summarise
+    def summary(
+        self,
+        entity: str,
+        filters: FilterValues = None,
+        limit: int = 12,
+        *,
+        side: Polarity | None = None,
+    ) -> Answer:
+        """The themes of an entity's reviews, or with a `side` only their praise or complaints."""
+        if side not in (None, "positive", "negative"):
+            raise WomError(f"There is no side {side!r:.60}. Use positive or negative.")
+        return self.answerer.answer(self._plan("themes", [entity], (), filters, limit, side))
 
-        self.store.refresh()
-        known = self.finder.resolve(str(entity))
-        return summarise(self.reader, self.store.pool(known.id, Filters.parse(filters)), limit)
+    def ranking(
+        self,
+        wishes: str | Sequence[str] = (),
+        *,
+        entities: Sequence[str] = (),
+        category: str | None = None,
+        worst: bool = False,
+        filters: FilterValues = None,
+        limit: int | None = None,
+    ) -> Answer:
+        """These entities, a category or the catalogue, in order on "quiet", "Is there a pool?"."""
+        plan = self._plan(
+            "ranking", entities, wishes, filters, limit, "negative" if worst else None
+        )
+        if category and category.lower() not in (kinds := self.store.kinds()):
+            remedy = f"Use one of {', '.join(sorted(kinds)[:20])}" if kinds else "Leave it out"
+            raise WomError(f"There is no category {category!r:.60}. {remedy}.")
+        return self.answerer.answer(replace(plan, category=category and category.lower()))
+
+    def trend(self, entity: str, topic: str | None = None, filters: FilterValues = None) -> Answer:
+        """How an entity's reviews have changed on a topic such as "breakfast", or overall."""
+        return self.answerer.answer(self._plan("trend", [entity], topic or (), filters))
+
+    def report(self, entity: str, filters: FilterValues = None, limit: int = 12) -> str:
+        """A self-contained HTML page: the themes, what has changed, and how the others compare."""
+        from wordofmouth.stages.kinds.report import report_of
+        from wordofmouth.stages.wording.report import report_page
+
+        plan = self._plan("themes", [entity], (), filters, limit)
+        return report_page(report_of(self.answerer, plan))
 
     def close(self) -> None:
         self.store.close()
@@ -125,15 +168,32 @@ class Assistant:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _answer(self, plan: Plan, responder: Responder | None) -> Answer:
-        if not plan.entities:
-            return unanswered(plan)
-        pools = tuple(self.store.pool(entity.id, plan.filters) for entity in plan.entities)
-        queries = tuple(Query(plan, question, pools) for question in plan.questions)
-        answer = topic_answer(self.reader, queries)
-        if responder and answer.status == "answered":
-            return responder.respond(Draft(queries, answer), self.encoder, self.finder)
-        return answer
+    def _plan(
+        self,
+        kind: Kind,
+        entities: Sequence[str],
+        topics: str | Sequence[str],
+        filters: FilterValues,
+        limit: int | None = None,
+        side: Polarity | None = None,
+    ) -> Plan:
+        if limit is not None and limit < 1:
+            raise WomError(f"limit is {limit}. Give 1 or more.")
+        self.store.refresh()
+        names, texts = ([own] if isinstance(own, str) else own for own in (entities, topics))
+        if len(texts) > MAX_WISHES:
+            raise WomError(f"There are {len(texts):,} wishes. Give at most {MAX_WISHES}.")
+        asked = (parse_dialogue(text)[0].text.strip().rstrip("?") for text in texts)
+        return Plan(
+            (),
+            "opinion",
+            kind,
+            tuple(self.planner.question(f"{text}?") for text in asked),
+            tuple(dict.fromkeys(self.finder.resolve(str(name)) for name in names)),
+            filters=Filters.parse(filters),
+            side=side,
+            limit=limit,
+        )
 
     def _responder(self, style: Style) -> Responder:
         with _LOADING:

@@ -156,8 +156,12 @@ def test_entities_are_listed_and_searched(service):
 
 def test_a_summary_is_the_librarys(service, assistant):
     summary = service.get("/v1/summary", params={"entity": "Old Mill", "min_rating": 3, "limit": 4})
-    assert summary.json() == assistant.summary("Old Mill", {"min_rating": 3}, 4).to_dict()
-    assert summary.json()["topics"]
+    page, whole = summary.json(), assistant.summary("Old Mill", {"min_rating": 3}, 4).to_dict()
+    assert (page["text"], page["evidence_total"]) == (whole["text"], len(whole["evidence"]))
+    assert page["evidence"] == whole["evidence"][:8]
+    for theme, own in zip(page["themes"], whole["themes"], strict=True):
+        assert theme == own | {"evidence": [e for e in own["evidence"] if e["citation"] <= 8]}
+        assert theme["evidence"][0] == own["evidence"][0]
 
 
 def test_evidence_leads_to_its_place_in_the_review(service):

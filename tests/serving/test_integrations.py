@@ -313,7 +313,9 @@ def test_mcp_tools_find_summarise_and_explain(assistant, service):
     summary = call_tool(
         assistant, "summarise_reviews", entity="Old Mill", filters={"min_rating": 3}
     )
-    assert summary.structured_content == assistant.summary("Old Mill", {"min_rating": 3}).to_dict()
+    assert (
+        summary.structured_content == service.get("/v1/summary?entity=Old Mill&min_rating=3").json()
+    )
     failed = call_tool(assistant, "summarise_reviews", entity="Nowhere")
     assert failed.is_error and "No entity has the id or name 'Nowhere'" in failed.content[0].text
 

@@ -6,8 +6,10 @@ from typing import Any
 
 import click
 
-from wordofmouth.answer import Answer, Style
+from wordofmouth.answer import Polarity, Style
+from wordofmouth.cli.answers import print_answer, print_summary
 from wordofmouth.cli.options import (
+    PATH,
     Opener,
     entity_option,
     filter_options,
@@ -18,6 +20,7 @@ from wordofmouth.cli.options import (
 from wordofmouth.cli.printing import plain, print_json
 from wordofmouth.dialogue import MAX_TURNS, Turn, parse_dialogue
 from wordofmouth.errors import WomError
+from wordofmouth.files import atomic_text
 
 EXAMPLE = [Path(__file__).parents[1] / "example" / name for name in ("reviews.csv", "faqs.csv")]
 _DEMO_QUESTIONS = (
@@ -26,10 +29,6 @@ _DEMO_QUESTIONS = (
     "Is it clean?",
     "Which has better service, Saffron Table or Luca's?",
 )
-_SHOWN_EVIDENCE = 10
-_BAR_WIDTH = 24
-_MARKS = {"positive": "+", "negative": "-", "mixed": "~", "neutral": "="}
-_COLOURS = {"positive": "green", "negative": "red", "mixed": "yellow", "neutral": None}
 
 
 @click.command()
@@ -47,7 +46,7 @@ def ask(open_assistant: Opener, question: str, as_json: bool, **request: Any) ->
     if as_json:
         print_json(answer.to_dict())
     else:
-        _print_answer(answer)
+        print_answer(answer)
 
 
 @click.command()
@@ -73,33 +72,38 @@ def chat(open_assistant: Opener, **request: Any) -> None:
             except WomError as error:
                 click.echo(f"Error: {plain(str(error))}", err=True)
                 continue
-            _print_answer(answer)
+            print_answer(answer)
             turns = [*turns, Turn("U", line, page), Turn("S", answer.text)][2 - MAX_TURNS :]
 
 
 @click.command()
 @source_options
 @click.argument("entity")
-@click.option("--limit", type=click.IntRange(1), default=12, help="The most topics to show.")
+@click.option("--limit", type=click.IntRange(1), default=12, help="The most themes to show.")
+@click.option(
+    "--side", type=click.Choice(["positive", "negative"]), help="Only praise, or only complaints."
+)
+@click.option(
+    "--html",
+    type=PATH,
+    metavar="FILE",
+    help="Also write a report for the owner, with what has changed and how the others compare.",
+)
 @filter_options
 @json_option
-def summary(open_assistant: Opener, as_json: bool, **request: Any) -> None:
-    """Show the topics that the reviews of ENTITY discuss, with counts."""
+def summary(
+    open_assistant: Opener, as_json: bool, side: Polarity | None, html: Path | None, **request: Any
+) -> None:
+    """Show the points that the reviews of ENTITY make, with counts and quotes."""
     with open_assistant() as assistant:
-        found = assistant.summary(**request)
+        answer = assistant.summary(**request, side=side)
+        if html:
+            with atomic_text(html) as file:
+                file.write(assistant.report(**request))
     if as_json:
-        print_json(found.to_dict())
-        return
-    click.echo(f"{plain(found.name)}: {found.reviews:,} reviews")
-    width = max((len(topic.topic) for topic in found.topics), default=0)
-    for topic in found.topics:
-        counts = {side: count for side in _MARKS if (count := getattr(topic, side))}
-        scale = min(_BAR_WIDTH / found.topics[0].mentions, 2)
-        cells = {side: max(1, round(count * scale)) for side, count in counts.items()}
-        bar = "".join(click.style(_MARKS[s] * n, fg=_COLOURS[s]) for s, n in cells.items())
-        gap = " " * (_BAR_WIDTH + 3 - sum(cells.values()))
-        split = ", ".join(f"{count:,} {side}" for side, count in counts.items())
-        click.echo(f"  {plain(topic.topic):{width}} {topic.mentions:5,}  {bar}{gap} {split}")
+        print_json(answer.to_dict())
+    else:
+        print_summary(answer)
 
 
 @click.command()
@@ -135,19 +139,6 @@ def _next_line() -> str | None:
             return None
         if line:
             return None if line.lower() in ("quit", "exit") else line
-
-
-def _print_answer(answer: Answer) -> None:
-    click.echo(plain(answer.text))
-    if answer.fallback:
-        click.echo(f"(In the counted wording: {plain(answer.fallback)})")
-    names = {tally.id: f"{tally.name}: " for tally in answer.entities if len(answer.entities) > 1}
-    for item in answer.evidence[:_SHOWN_EVIDENCE]:
-        side = item.polarity
-        mark = click.style(_MARKS[side], fg=_COLOURS[side]) if side else "FAQ"
-        click.echo(f"  [{item.citation}] {mark} {plain(names.get(item.entity, '') + item.text)}")
-    if (hidden := len(answer.evidence) - _SHOWN_EVIDENCE) > 0:
-        click.echo(f"  and {hidden:,} more; `wom ask --json` lists them all")
 
 
 COMMANDS = [ask, chat, summary, demo]

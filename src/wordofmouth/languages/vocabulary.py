@@ -19,6 +19,12 @@ def any_of(key: str) -> str:
     return f"(?:{'|'.join(pattern for listed in _lists(key) for pattern in listed)})"
 
 
+@cache
+def english(name: str) -> dict[str, Any]:
+    """One of the files that only English has so far, such as "figures"."""
+    return tomllib.loads((_LANGUAGES / "en" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
 def _lists(key: str) -> list[Any]:
     table, name = key.split(".")
     return [language[table][name] for language in _languages() if name in language.get(table, ())]

@@ -20,7 +20,6 @@ from wordofmouth.serving.schemas import (
     filter_values,
 )
 from wordofmouth.serving.workers import Workers
-from wordofmouth.stages.aggregate.summary import Summary
 from wordofmouth.store.documents import Document
 
 if TYPE_CHECKING:
@@ -72,11 +71,12 @@ def asking_routes(workers: Workers) -> APIRouter:
         wanted = query.q, query.limit, query.offset
         return await workers.quickly(EntityList.find, *wanted)
 
-    @router.get("/v1/summary", response_model=Summary)
+    @router.get("/v1/summary", response_model=AnswerPage)
     async def summarise(query: Annotated[SummaryQuery, Query()]) -> Response:
-        """The topics that an entity's reviews discuss most, with their counts."""
+        """The points that an entity's reviews make most, with counts and two quotes for each."""
         wanted = query.entity, filter_values(query), query.limit
-        return JsonReply((await workers.slowly(lambda a: a.summary(*wanted))).to_dict())
+        found = await workers.slowly(lambda assistant: assistant.summary(*wanted, side=query.side))
+        return JsonReply(AnswerPage.of_summary(found, query.offset).to_dict())
 
     return router
 

@@ -23,11 +23,11 @@ from wordofmouth.serving.schemas import (
     Name,
     ReviewFilters,
     Text,
-    TopicLimit,
+    ThemeLimit,
+    ThemeSide,
     Turn,
     filter_values,
 )
-from wordofmouth.stages.aggregate.summary import Summary
 
 _INSTRUCTIONS = (
     "Answers questions about places and products from their customer reviews and FAQs. "
@@ -78,11 +78,13 @@ def create_mcp_server(assistant: Assistant) -> MCPServer:
     def summarise_reviews(
         entity: Annotated[Name, Field(description="An id or a name.")],
         filters: ReviewFilters | None = None,
-        limit: TopicLimit = 12,
-    ) -> Annotated[CallToolResult, RootModel[Summary]]:
-        """List the topics that an entity's reviews discuss most, with counts and quotes."""
+        limit: ThemeLimit = 12,
+        side: ThemeSide = None,
+    ) -> Annotated[CallToolResult, RootModel[AnswerPage]]:
+        """List the points that an entity's reviews make most, with counts and quotes."""
         with _reasons_passed_on():
-            return _result(assistant.summary(entity, filter_values(filters), limit).to_dict())
+            answer = assistant.summary(entity, filter_values(filters), limit, side=side)
+        return _result(AnswerPage.of_summary(answer).to_dict())
 
     return server
 

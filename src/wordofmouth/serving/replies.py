@@ -29,9 +29,18 @@ class AnswerPage(Answer):
             replace(topic, evidence=tuple(e for e in topic.evidence if e.citation in shown))
             for topic in answer.topics
         )
+        themes = tuple(
+            replace(theme, evidence=tuple(e for e in theme.evidence if e.citation in shown))
+            for theme in answer.themes
+        )
         own = {field.name: getattr(answer, field.name) for field in fields(Answer)}
-        own.update(evidence=evidence, topics=topics)
+        own.update(evidence=evidence, topics=topics, themes=themes)
         return cls(**own, evidence_total=total, next_offset=end if end < total else None)
+
+    @classmethod
+    def of_summary(cls, answer: Answer, offset: int = 0) -> Self:
+        """The first page has each theme's two best quotes."""
+        return cls.of(answer, 2 * len(answer.themes), offset)
 
 
 @dataclass(frozen=True, slots=True)

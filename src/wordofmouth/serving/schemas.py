@@ -1,6 +1,6 @@
 """What callers send. These check shapes; the library checks values, in its own words."""
 
-from typing import Annotated, Any, NotRequired, TypeVar
+from typing import Annotated, Any, Literal, NotRequired, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
@@ -34,7 +34,10 @@ EvidenceLimit = Annotated[
 ]
 EvidenceOffset = Annotated[int, Field(ge=0, description="The `next_offset` of the page before.")]
 EntityLimit = Annotated[int, Field(ge=1, le=200, description="The most entities to list.")]
-TopicLimit = Annotated[int, Field(ge=1, le=50, description="The most topics to list.")]
+ThemeLimit = Annotated[int, Field(ge=1, le=50, description="The most themes to list.")]
+ThemeSide = Annotated[
+    Literal["positive", "negative"] | None, Field(description="Only praise, or only complaints.")
+]
 
 
 class Turn(TypedDict):
@@ -109,7 +112,9 @@ class EntitySearch(Closed):
 
 class SummaryQuery(ReviewFilters):
     entity: Name = Field(description="An id or a name.")
-    limit: TopicLimit = 12
+    limit: ThemeLimit = 12
+    side: ThemeSide = None
+    offset: EvidenceOffset = 0
 
 
 class NewReview(Closed):

@@ -1,37 +1,121 @@
-"""Takes a plan through reading, aggregation and the `counted` wording."""
+"""Takes a plan to the kind of answer that it asks for, in the `counted` wording."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from wordofmouth.answer import Answer, Candidate
+from wordofmouth.answer import Answer, Candidate, Topic
+from wordofmouth.stages.aggregate.citing import cited_anew
 from wordofmouth.stages.aggregate.topic import together, topic_of
+from wordofmouth.stages.kinds.help import help_answer
+from wordofmouth.stages.kinds.ranking import ranking_answer
+from wordofmouth.stages.kinds.themes import themes_answer
+from wordofmouth.stages.kinds.trend import trend_answer
 from wordofmouth.stages.plan import Plan
-from wordofmouth.stages.protocols import Query
+from wordofmouth.stages.protocols import Draft, Query
+from wordofmouth.stages.read.catalogue import Catalogue
 from wordofmouth.stages.read.nearby import nearby_question
 from wordofmouth.stages.read.reader import Reader
-from wordofmouth.stages.wording import counted
+from wordofmouth.stages.wording import counted, further, scope
+from wordofmouth.store.pool import Pool
+from wordofmouth.store.store import Store
+
+Reword = Callable[[Draft], Answer]
+_NOT_REWORDED = "Only the first answer on a topic, with both of its sides, is left to a model."
+
+
+@dataclass(eq=False)
+class Answerer:
+    store: Store
+    reader: Reader
+    _catalogue: Catalogue | None = None
+
+    def answer(self, plan: Plan, reword: Reword | None = None) -> Answer:
+        if plan.kind == "help":
+            return help_answer(plan, self.store)
+        if not _is_answerable(plan):
+            return unanswered(plan)
+        answer, pools = self._first_answer(plan)
+        if plan.shown and answer.evidence:
+            answer = _further(answer, plan.shown)
+        if reword and answer.status == "answered":
+            is_plain = plan.kind == "topic" and not plan.side and not plan.shown
+            draft = Draft(_queries(plan, pools), answer)
+            answer = reword(draft) if is_plain else replace(answer, fallback=_NOT_REWORDED)
+        if plan.filters and answer.status != "not_needed":
+            answer = self._scoped(answer, plan, pools)
+        return answer
+
+    def catalogue(self) -> Catalogue:
+        known = self._catalogue
+        if known is None or known.generation != self.store.generation:
+            known = self._catalogue = Catalogue(self.store)
+        return known
+
+    def _first_answer(self, plan: Plan) -> tuple[Answer, Sequence[Pool]]:
+        if plan.kind == "ranking":
+            return ranking_answer(self.reader, plan, self.store, self.catalogue)
+        pools = [self.store.pool(entity.id, plan.filters) for entity in plan.entities]
+        make = {"themes": themes_answer, "trend": trend_answer}.get(plan.kind, topic_answer)
+        return make(self.reader, plan, pools), pools
+
+    def _scoped(self, answer: Answer, plan: Plan, pools: Sequence[Pool]) -> Answer:
+        coverages = [(pool.entity.name, self.store.coverage(pool.entity.id)) for pool in pools]
+        lacking, counted_any = (
+            scope.lacking_text(plan.filters, coverages),
+            any(pool.reviews for pool in pools),
+        )
+        text = answer.text if counted_any or answer.evidence else ""
+        text = scope.with_scope(text, plan.filters, lacking, counted_any)
+        return replace(answer, text=text, filters=plan.filters.to_dict())
 
 
 def unanswered(plan: Plan) -> Answer:
     """The reply to a turn that is about no entity."""
-    if plan.intent in ("other", "database"):
+    is_for_reviews = plan.kind != "topic" or plan.unknown_name
+    if not is_for_reviews and plan.intent in ("other", "database"):
         return Answer("not_needed", counted.NOT_NEEDED, plan.intent)
     candidates = tuple(Candidate(entity.id, entity.name) for entity in plan.candidates)
-    return Answer("clarify", counted.clarify_text(plan), plan.intent, candidates=candidates)
+    text = counted.clarify_text(plan)
+    return Answer("clarify", text, plan.intent, candidates=candidates, kind=plan.kind)
 
 
-def topic_answer(reader: Reader, queries: Sequence[Query]) -> Answer:
-    plan, found = queries[0].plan, [reader.read(query) for query in queries]
+def topic_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
+    queries = _queries(plan, pools)
+    found = [reader.read(query) for query in queries]
     topics = list(map(topic_of, plan.questions, found))
     whole, parts = together(topics, found)
     answer = Answer("answered", "", plan.intent, whole.entities, question=whole.question)
     if whole.evidence:
-        text = counted.counted_text(parts or topics, plan.questions)
-        return replace(
-            answer, text=text, evidence=whole.evidence, topics=parts, values=whole.values
-        )
-    nearby = nearby_question(reader, queries[0])
-    text = counted.no_evidence_text(whole.entities, bool(plan.filters), nearby)
+        answer = replace(answer, evidence=whole.evidence, topics=parts, values=whole.values)
+        if not plan.side:
+            return replace(answer, text=counted.counted_text(parts or topics, plan.questions))
+        answer = cited_anew(answer, (e for e in whole.evidence if e.polarity == plan.side))
+        own = answer.topics or [Topic(whole.question, answer.entities, answer.evidence)]
+        text = further.side_text(own, plan.side)
+        return replace(answer, text=text, status="answered" if answer.evidence else "no_evidence")
     if plan.intent == "database":
-        return Answer("not_needed", text, plan.intent)
+        return unanswered(plan)
+    nearby = nearby_question(reader, queries[0])
+    text = counted.no_evidence_text(whole.entities, nearby)
     return replace(answer, status="no_evidence", text=text, suggestions=(nearby,) if nearby else ())
+
+
+def _is_answerable(plan: Plan) -> bool:
+    if plan.kind == "ranking" and not plan.entities:
+        return not plan.candidates and not plan.unknown_name
+    return bool(plan.entities and (plan.questions or plan.kind != "topic"))
+
+
+def _queries(plan: Plan, pools: Sequence[Pool]) -> tuple[Query, ...]:
+    return tuple(Query(plan, question, tuple(pools)) for question in plan.questions)
+
+
+def _further(first: Answer, shown: int) -> Answer:
+    """The evidence that no earlier reply quoted now comes first."""
+    left = further.unquoted(first)[(shown - 1) * further.QUOTES :]
+    if not left:
+        return replace(first, text=further.exhausted_text(first))
+    fresh = {item.citation for item in left}
+    answer = cited_anew(first, [*left, *(e for e in first.evidence if e.citation not in fresh)])
+    quoted = min(further.QUOTES, len(left))
+    return replace(answer, text=further.further_text(answer, quoted, len(left) - quoted))

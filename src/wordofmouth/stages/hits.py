@@ -45,3 +45,13 @@ class Hits:
 
     pool: Pool
     found: tuple[Hit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """Something that reviews say on one `side`, and all that is found, on any, for its question."""
+
+    name: str
+    question: str
+    side: Polarity
+    found: tuple[Hit, ...]

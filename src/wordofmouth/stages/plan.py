@@ -35,7 +35,7 @@ class Plan:
 
     `side` is the one side wanted, which in a ranking is "negative" for the worst. `shown` counts
     the earlier replies whose quotes are not to be repeated. `turns` are for the papers' systems,
-    and `position` is the dialogue's place in its batch.
+    and `position` is the dialogue's place in its batch. `limit` caps a list of themes or places.
     """
 
     turns: tuple[Turn, ...]
@@ -50,3 +50,4 @@ class Plan:
     side: Polarity | None = None
     shown: int = 0
     position: int = 0
+    limit: int | None = None

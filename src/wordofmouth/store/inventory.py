@@ -71,6 +71,22 @@ def documents(database: Database, lacking: str | None = None) -> Iterator[list[D
     return ([one.document for one in page] for page in pages(database, lacking))
 
 
+def review_counts(database: Database) -> dict[str, int]:
+    return database.mapping(
+        "SELECT entity_id, COUNT(*) FROM wom_documents WHERE kind = 'review' GROUP BY entity_id"
+    )
+
+
+def entity_kinds(database: Database) -> dict[str, str]:
+    """By id, in the order of import."""
+    return database.mapping("SELECT id, kind FROM wom_entities ORDER BY number")
+
+
+def review_texts(database: Database, entity_id: str, limit: int) -> list[str]:
+    query = f"SELECT text FROM {TABLES} WHERE entity_id = ? AND kind = 'review' ORDER BY number"
+    return [text for (text,) in database.run(f"{query} LIMIT ?", entity_id, limit)]
+
+
 def count_lacking(database: Database, model: str) -> int:
     return database.run(f"SELECT COUNT(*) FROM wom_documents WHERE TRUE {_LACKING}", model)[0][0]
 

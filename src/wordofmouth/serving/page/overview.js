@@ -22,12 +22,13 @@ export async function showOverview(entity, actions) {
 }
 
 async function ofEntity(entity, { ask }) {
-  const { topics, reviews } = await get("v1/summary", { entity: entity.id, limit: 10 });
+  const summary = await get("v1/summary", { entity: entity.id, limit: 10 });
+  const { themes: topics = [], entities: [{ reviews }] } = summary;
   const rows = topics.map((topic) => {
     const bar = opinionBar(topic);
     bar.style.width = `${(100 * topic.mentions) / topics[0].mentions}%`;
     const label = [
-      element("bdi", {}, topic.topic),
+      element("bdi", {}, topic.name),
       element("small", {}, counted(topic.mentions, "review")),
     ];
     return button("row", () => ask(topic.question), label, bar);
@@ -59,8 +60,11 @@ async function ofCatalogue({ pick }) {
 async function openingQuestions([first, ...others]) {
   if (!first) return [];
   const second = others.find((other) => other.kind === first.kind);
-  const topicsOf = async (entity) =>
-    entity ? (await get("v1/summary", { entity: entity.id })).topics.map(({ topic }) => topic) : [];
+  const topicsOf = async (entity) => {
+    const { themes = [] } = entity ? await get("v1/summary", { entity: entity.id }) : {};
+    const things = themes.filter(({ name, question }) => question.includes(`the ${name}`));
+    return things.map(({ name }) => name.split(" ").at(-1));
+  };
   const [ours, theirs] = await Promise.all([first, second].map(topicsOf));
   const shared = ours.find((topic) => theirs.includes(topic));
   const own = ours.find((topic) => topic !== shared);

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from wordofmouth.answer import Tally
 
-_WINNING_SCORE = 1.645  # One-sided 95%, in standard deviations.
+WINNING_SCORE = 1.645  # One-sided 95%, in standard deviations.
 
 
 def winner(tallies: Sequence[Tally]) -> Tally | None:
@@ -21,4 +21,4 @@ def winner(tallies: Sequence[Tally]) -> Tally | None:
     best, *others = sorted(tallies, key=belief, reverse=True)
     share, variance = belief(best)
     leads = ((share - s) / math.sqrt(variance + v) for s, v in map(belief, others))
-    return best if min(leads) >= _WINNING_SCORE else None
+    return best if min(leads) >= WINNING_SCORE else None

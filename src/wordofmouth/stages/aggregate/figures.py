@@ -1,10 +1,9 @@
 """The figures that sentences give in answer to how much, how long, how far or how many."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
-from typing import Any
+
+from wordofmouth.languages.vocabulary import english
 
 _DIGITS = r"\d+(?:[.,:/]\d+)*k?\+?"
 _SIGN = "[$£€¥₹]"
@@ -12,19 +11,14 @@ _SIGN = "[$£€¥₹]"
 
 def figures_in(text: str, question: str) -> list[str]:
     """Those in the units that the question asks for, as they are written."""
-    measures = _words()["measures"].items()
+    measures = english("figures")["measures"].items()
     asked = tuple(name for name, own in measures if re.search(own["asked"], question, re.I))
     return [match[0] for match in _pattern(asked).finditer(text)]
 
 
 @cache
-def _words() -> dict[str, Any]:
-    return tomllib.loads((files("wordofmouth") / "languages/en/figures.toml").read_text("utf-8"))
-
-
-@cache
 def _pattern(asked: tuple[str, ...]) -> re.Pattern[str]:
-    words = _words()
+    words = english("figures")
     measures = words["measures"]
     unit = "|".join(unit for name in asked or measures for unit in measures[name]["units"])
     spelt, articles, to = ("|".join(words[key]) for key in ("number_words", "articles", "ranges"))

@@ -31,6 +31,10 @@ def tally(pool: Pool, found: Iterable[Hit]) -> Tally:
     )
 
 
+def counts(of: Tally) -> tuple[int, int, int, int, int]:
+    return of.mentions, of.positive, of.negative, of.mixed, of.neutral
+
+
 def tally_with_verdict(hits: Hits, factual: bool) -> Tally:
     """A review that says both yes and no counts for neither. On a fact, the FAQ has a say too."""
     yes, no = _support(hit for hit in hits.found if hit.snippet.kind == "review")

@@ -60,10 +60,10 @@ def together(
         return topics[0], ()
     merged: dict[tuple[object, ...], Evidence] = {}
     for item in sorted((e for topic in topics for e in topic.evidence), key=lambda e: e.citation):
-        merged.setdefault(_identity(item), replace(item, citation=len(merged) + 1))
+        merged.setdefault(identity(item), replace(item, citation=len(merged) + 1))
     cited = []
     for topic in topics:
-        evidence = tuple(merged[_identity(item)] for item in topic.evidence)
+        evidence = tuple(merged[identity(item)] for item in topic.evidence)
         values = (replace(v, citation=evidence[v.citation - 1].citation) for v in topic.values)
         cited.append(replace(topic, evidence=evidence, values=tuple(values)))
     tallies: tuple[Tally, ...] = tuple(
@@ -88,7 +88,7 @@ def _leads(question: Question, hits: Hits, figures: dict[int, list[str]]) -> lis
     def merit(hit: Hit) -> float:
         certainty = hit.certainty if side(hit) in ("yes", "no", "positive", "negative") else 1
         worth = _FIGURE_MERIT if figures.get(id(hit)) else 1
-        return worth * hit.score * certainty * _readability(hit)
+        return worth * hit.score * certainty * readability(hit)
 
     best: dict[tuple[bool, str | None], Hit] = {}
     for hit in sorted(hits.found, key=merit, reverse=True):
@@ -101,7 +101,7 @@ def _leads(question: Question, hits: Hits, figures: dict[int, list[str]]) -> lis
     return [best[key] for key in sorted(best, key=lambda key: (key[0], -reviews[key[1]]))]
 
 
-def _readability(hit: Hit) -> float:
+def readability(hit: Hit) -> float:
     """A good quote is a whole, short statement: not one word, a question or half a sentence."""
     if hit.snippet.kind == "faq":
         return 1
@@ -115,5 +115,5 @@ def _reply(hit: Hit) -> str:
     return snippet.text[slice(*snippet.span)] if snippet.kind == "faq" else snippet.text
 
 
-def _identity(item: Evidence) -> tuple[object, ...]:
+def identity(item: Evidence) -> tuple[object, ...]:
     return item.entity, item.kind, item.document, item.sentence, item.polarity, item.stance

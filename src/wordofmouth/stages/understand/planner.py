@@ -39,12 +39,8 @@ class Planner:
         if intent == "other":
             return Plan(turns, intent)
         [focus] = self.tracker.track([inquiry])
-        questions = []
-        for text in split_topics(inquiry, focus.question) if focus.entities else ():
-            form: Form = (
-                "figure" if _FIGURE.search(text) else "yes_no" if _YES_NO.search(text) else "open"
-            )
-            questions.append(Question(text, inquiry.vectors(text), form, intent != "opinion"))
+        topics = split_topics(inquiry, focus.question) if focus.entities else ()
+        questions = [Question(t, inquiry.vectors(t), _form(t), intent != "opinion") for t in topics]
         return Plan(
             turns,
             intent,
@@ -55,3 +51,10 @@ class Planner:
             filters=filters,
             position=position,
         )
+
+    def question(self, text: str) -> Question:
+        return Question(text, self.encoder.question(text), _form(text))
+
+
+def _form(text: str) -> Form:
+    return "figure" if _FIGURE.search(text) else "yes_no" if _YES_NO.search(text) else "open"

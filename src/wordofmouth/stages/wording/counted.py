@@ -23,10 +23,9 @@ def counted_text(topics: Sequence[Topic], questions: Sequence[Question]) -> str:
     )
 
 
-def no_evidence_text(tallies: Sequence[Tally], filtered: bool, nearby: str | None) -> str:
+def no_evidence_text(tallies: Sequence[Tally], nearby: str | None) -> str:
     names = listed([tally.name for tally in tallies], "or")
-    reviews = "the reviews that match the filters" if filtered else "the reviews"
-    text = f"Nothing in {reviews} or FAQs of {names} answers that."
+    text = f"Nothing in the reviews or FAQs of {names} answers that."
     return f'{text} They do speak of something close: ask "{nearby}"' if nearby else text
 
 

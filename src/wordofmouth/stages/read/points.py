@@ -1,0 +1,107 @@
+"""Finds the points that a pool's reviews make on one side, and reads for each.
+
+A word stands for a point when the sentences that have it are close to each other. The likeliest
+is named, and read for like any question. What it finds no longer counts towards the next.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from wordofmouth.answer import Polarity
+from wordofmouth.languages.vocabulary import english
+from wordofmouth.models.vectors import Floats
+from wordofmouth.stages.hits import Hit, Point
+from wordofmouth.stages.plan import Plan, Question
+from wordofmouth.stages.protocols import Query
+from wordofmouth.stages.read.overall import opinions
+from wordofmouth.stages.read.phrases import is_topical, name_of, own_stems, things
+from wordofmouth.stages.read.reader import Reader
+from wordofmouth.stages.read.words import stem, word_index
+from wordofmouth.store.pool import Pool
+
+_SENTENCES, _KEYS, _NAMED_FROM = 800, 250, 60
+_TRIES = 20
+_POWER = 1.0
+
+_points: WeakKeyDictionary[Pool, dict[Polarity, list[Point]]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class _Keys:
+    """Stems, a row of ones for the `sentences` that have each, and how alike those are."""
+
+    sentences: Sequence[Hit]
+    stems: list[str]
+    holders: Floats
+    coherence: Floats
+
+
+def points(reader: Reader, pool: Pool, side: Polarity) -> list[Point]:
+    """They may overlap."""
+    known = _points.setdefault(pool, {})
+    if side not in known:
+        every = opinions(reader, pool)
+        sentences = [hit for hit in every if hit.polarity == side]
+        keys = _keys(pool, sentences[:: len(sentences) // _SENTENCES + 1])
+        known[side] = list(islice(_read_in_turn(reader, pool, side, keys), _TRIES))
+    return known[side]
+
+
+def _keys(pool: Pool, sentences: Sequence[Hit]) -> _Keys:
+    rows = np.array([hit.row for hit in sentences], np.intp)
+    places = np.full(len(pool.snippets), -1)
+    places[rows] = np.arange(len(rows))
+    index, own = word_index(pool), own_stems(pool.entity)
+    stems = sorted(key for key in index if is_topical(key) and key not in own)
+    if not stems or not sentences:
+        return _Keys(sentences, [], np.zeros((0, 0), np.float32), np.zeros(0, np.float32))
+    which = np.arange(len(stems)).repeat([len(index[key]) for key in stems])
+    where = places[np.concatenate([index[key] for key in stems])]
+    which, where = which[where >= 0], where[where >= 0]
+    # Two sentences of one review are alike whatever they say, so only the first is kept.
+    reviews = np.unique([hit.snippet.document for hit in sentences], return_inverse=True)[1]
+    _, firsts = np.unique(which * len(rows) + reviews[where], return_index=True)
+    which, where = which[firsts], where[firsts]
+    sizes = np.bincount(which, minlength=len(stems))
+    kept = np.argsort(-sizes, kind="stable")[: min(_KEYS, np.count_nonzero(sizes))]
+    ranks = np.full(len(stems), len(kept))
+    ranks[kept] = np.arange(len(kept))
+    holders = np.zeros((len(kept) + 1, len(rows)), np.float32)
+    holders[ranks[which], where] = 1
+    holders, sizes, stems = holders[:-1], sizes[kept], [stems[at] for at in kept]
+    vectors = pool.features.vectors[rows]
+    vectors = vectors - vectors.sum(0) / (len(rows) + 5)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    pairs = np.square(holders @ vectors).sum(1) - sizes
+    coherence = np.maximum(pairs / np.maximum(sizes * (sizes - 1), 1), 0) ** _POWER
+    # A point that a single review makes is known only by its being a thing.
+    judged = set(map(stem, things(hit.snippet.text for hit in sentences[:_NAMED_FROM])))
+    coherence += [0.02 if key in judged else 0.001 for key in stems]
+    return _Keys(sentences, stems, holders, coherence)
+
+
+def _read_in_turn(reader: Reader, pool: Pool, side: Polarity, keys: _Keys) -> Iterator[Point]:
+    rows, names = [hit.row for hit in keys.sentences], set()
+    left, worth = np.ones(len(rows), np.float32), keys.coherence.copy()
+    while len(worth) and (gains := keys.holders @ left * worth).max() > 0:
+        best = int(gains.argmax())
+        worth[best] = 0
+        own = np.flatnonzero(keys.holders[best])[-_NAMED_FROM:]
+        texts = [keys.sentences[at].snippet.text for at in own]
+        if (name := name_of(keys.stems[best], texts)) not in names:
+            names.add(name)
+            point = _read(reader, pool, side, name, name.split()[-1] in things(texts))
+            left[np.isin(rows, [hit.row for hit in point.found])] *= 0.25
+            yield point
+
+
+def _read(reader: Reader, pool: Pool, side: Polarity, name: str, is_thing: bool) -> Point:
+    template = english("points")["questions"]["thing" if is_thing else "point"]
+    text = template.format(name=name, Name=name.capitalize())
+    question = Question(text, reader.encoder.question(text))
+    [hits] = reader.read(Query(Plan((), "opinion"), question, (pool,)))
+    return Point(name, text, side, tuple(h for h in hits.found if h.snippet.kind == "review"))
