@@ -1,11 +1,11 @@
 """Which stored entity an export means, and what it is called from now on."""
 
 import pickle
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, count
 
+from wordofmouth.ingest import places
 from wordofmouth.ingest.identity import is_opaque
 from wordofmouth.ingest.matching import pages
 from wordofmouth.ingest.staging import TRACE, Staging, Subject
@@ -60,7 +60,7 @@ class Resolver:
 
     def _describe_listed(self, listed: Entity) -> None:
         named = [] if listed.id else catalogue.entities_named(self._database, listed.name)
-        ids = [e.id for e in named if not _places_differ(e, listed)] or [listed.id]
+        ids = [e.id for e in named if not places.differ(e, listed)] or [listed.id]
         if len(ids) == 1 and (stored := self._stored(ids[0])):
             before = catalogue.descriptions(self._database, "entity_id = ?", stored.id)
             catalogue.describe(self._database, [_description(stored.id, listed, "")])
@@ -116,7 +116,7 @@ class Resolver:
             *(slug(entity.name), entity.id),
         )
         found = [(row, pickle.loads(body)) for row, body in rows]
-        found = [one for one in found if entity.id or not _places_differ(one[1], entity)]
+        found = [one for one in found if entity.id or not places.differ(one[1], entity)]
         if len(found) != 1:
             return None
         self._tables.run("UPDATE listed SET used = TRUE WHERE rowid = ?", found[0][0])
@@ -137,7 +137,7 @@ class Resolver:
             return wanted.given_id
         nameless = {d.entity_id for d in known} - {d.entity_id for d in known if d.slug}
         is_global = is_opaque(wanted.given_id) and wanted.given_id != wanted.slug
-        near = [d for d in known if is_global or not _places_differ(d, wanted)]
+        near = [d for d in known if is_global or not places.differ(d, wanted)]
         same = chain(
             (d for d in known if d.slug == wanted.slug and d.source == wanted.source),
             (d for d in near if d.slug == wanted.slug),
@@ -166,7 +166,7 @@ class Resolver:
             *(wanted.slug, *own_ids),
         )
         placed = {d.entity_id for d in known if d.city or d.address}
-        there = {d.entity_id for d in known if (d.city or d.address) and _fits(d, wanted)}
+        there = {d.entity_id for d in known if (d.city or d.address) and places.agree(d, wanted)}
         unplaced = {d.entity_id for d in known} - placed
         if not (wanted.city or wanted.address):
             ids = unplaced & set(own_ids) or unplaced | placed
@@ -174,12 +174,12 @@ class Resolver:
             ids = there or catalogue.removed_entities(self._database, unplaced)
         else:
             ids = there or unplaced & set(own_ids) or unplaced
-            ids = ids or placed - {d.entity_id for d in known if _places_differ(d, wanted)}
+            ids = ids or placed - {d.entity_id for d in known if places.differ(d, wanted)}
         if ids:
             return min(ids) if len(ids) == 1 else None
         if known or self._has_namesake_elsewhere(wanted):
-            places = wanted.city or wanted.address, f"{wanted.city} {wanted.address}"
-            first, second = (slug(f"{entity.name} {place.replace(',', ' ')}") for place in places)
+            wheres = wanted.city or wanted.address, f"{wanted.city} {wanted.address}"
+            first, second = (slug(f"{entity.name} {place.replace(',', ' ')}") for place in wheres)
             return self._free_id(first, second, wanted)
         return wanted.slug
 
@@ -188,7 +188,7 @@ class Resolver:
             f"SELECT body FROM subjects WHERE input = ? AND slug = ? LIMIT {_NAMESAKES_COMPARED}",
             *(self._number, wanted.slug),
         )
-        return any(_places_differ(pickle.loads(body).entity, wanted) for (body,) in rows)
+        return any(places.differ(pickle.loads(body).entity, wanted) for (body,) in rows)
 
     def _most_ids_keep_their_names(self, entities: Iterable[Entity]) -> bool:
         """Then the file numbers its entities as an earlier one did."""
@@ -225,7 +225,7 @@ class Resolver:
         namesakes = catalogue.entities_named(self._database, entity.name)
         namesakes = [*(one for one in namesakes if one.id != entity.id), entity]
         if len(namesakes) > 1:
-            namesakes = [_with_aliases(one, _place_names(one, namesakes)) for one in namesakes]
+            namesakes = [_with_aliases(one, places.aliases(one, namesakes)) for one in namesakes]
         return catalogue.put_entities(self._database, namesakes)
 
 
@@ -249,15 +249,6 @@ def _with_aliases(entity: Entity, more: Iterable[str]) -> Entity:
     return replace(entity, aliases=tuple(aliases[:_MAX_ALIASES]))
 
 
-def _place_names(entity: Entity, namesakes: list[Entity]) -> Iterator[str]:
-    parts = [re.sub(r"\b\w*\d\w*\b", "", part).strip() for part in entity.address.split(",")[:3]]
-    others = " ".join(f"{one.city} {one.address}" for one in namesakes if one.id != entity.id)
-    city = entity.city.partition(",")[0]
-    places = [city, *(part for part in parts if part not in others)]
-    for place in sorted(filter(None, places), key=lambda place: place in others):
-        yield from (f"{entity.name} {place}", f"{entity.name} in {place}")
-
-
 def _names_are_alike(one: str, other: str) -> bool:
     """Whether one has all the telling words of the other: Alder Inn, and The Alder Hotel."""
     cores = []
@@ -265,29 +256,3 @@ def _names_are_alike(one: str, other: str) -> bool:
         for name in names.names_of(Entity("", text.replace("-", " "))):
             cores.append({word for i, word in enumerate(name.words) if name.core >> i & 1})
     return len(cores) == 2 and (cores[0] <= cores[1] or cores[1] <= cores[0])
-
-
-def _fits(known: Description, wanted: Description) -> bool:
-    comparable = (known.city and wanted.city) or (known.address and wanted.address)
-    return bool(comparable) and not _places_differ(known, wanted)
-
-
-def _places_differ(one: Entity | Description, other: Entity | Description) -> bool:
-    """One may be short for the other: "1 High St" for "1 High Street, York"."""
-    short, long = sorted((_words(one.city), _words(other.city)), key=len)
-    if short != long[: len(short)]:
-        return True
-    short, long = sorted((_words(one.address), _words(other.address)), key=len)
-    missing = [word for word in short if not any(_abbreviates(word, own) for own in long)]
-    return len(missing) > (len(short) > 4) or not all(map(str.isalpha, missing))
-
-
-def _words(place: str) -> list[str]:
-    return re.findall(r"\w+", place.casefold())
-
-
-def _abbreviates(one: str, other: str) -> bool:
-    short, long = sorted((one, other), key=len)
-    if len(short) > 4 or not short.isalpha():
-        return short == long
-    return bool(re.match(".*?".join(short), long[:30]))

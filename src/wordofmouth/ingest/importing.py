@@ -53,8 +53,6 @@ class Importer:
         """Afterwards `gone` has the traces of the stored reviews that the inputs removed."""
         staging, report = self.staging, self.staging.report
         matching.create_tables(staging)
-        for table in ("created (entity_id PRIMARY KEY)", "named (entity_id PRIMARY KEY, newest)"):
-            staging.tables.run(f"CREATE TABLE {table}")
         otherwise = staging.only_entity(self.database)
         if self.barred:
             with self.database.transaction():
@@ -154,7 +152,7 @@ class Importer:
             "SELECT entity_id, MAX(slug) FROM subjects WHERE entity_id > '' GROUP BY entity_id"
         )
         for page in matching.pages(used, BATCH_ROWS):
-            names = dict(page)
+            names: dict[str, str] = dict(page)
             found = [entity for _, entity in catalogue.find_entities(self.database, names).values()]
             report.entities += len(found)
             report.unnamed_entities += sum(e.name == e.id and not names[e.id] for e in found)

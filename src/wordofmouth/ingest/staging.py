@@ -22,7 +22,8 @@ from wordofmouth.store.traces import Trace, trace_of
 TRACE = ", ".join(Trace._fields)
 
 # A subject is an entity as one input describes it. An item is a row that adds a document or
-# removes one, and has a trace for each version that it knows of. `uid` is the review that it is.
+# removes one, and has a mark, which is a trace, for each version that it knows of. Entities that the
+# import `created` are dropped if they stay empty, and the first name in an input is in `named`.
 _TABLES = (
     "CREATE TABLE subjects (subject INTEGER PRIMARY KEY, input, id, slug, placed, newest, body,"
     " entity_id)",
@@ -33,6 +34,8 @@ _TABLES = (
     "CREATE INDEX marks_by_item ON marks (item)",
     "CREATE INDEX marks_by_input ON marks (input)",
     "CREATE INDEX marks_by_subject ON marks (subject)",
+    "CREATE TABLE created (entity_id PRIMARY KEY)",
+    "CREATE TABLE named (entity_id PRIMARY KEY, newest)",
     "CREATE TABLE listed (id, slug, body, used)",
     "CREATE INDEX listed_by_id ON listed (id)",
     "CREATE INDEX listed_by_slug ON listed (slug)",
