@@ -22,8 +22,8 @@ from wordofmouth.store.traces import Trace, trace_of
 TRACE = ", ".join(Trace._fields)
 
 # A subject is an entity as one input describes it. An item is a row that adds a document or
-# removes one, and has a mark, which is a trace, for each version that it knows of. Entities that the
-# import `created` are dropped if they stay empty, and the first name in an input is in `named`.
+# removes one, and has a mark, which is a trace, for each version that it knows of. Entities that
+# the import `created` are dropped if they stay empty. `named` has those that this input has named.
 _TABLES = (
     "CREATE TABLE subjects (subject INTEGER PRIMARY KEY, input, id, slug, placed, newest, body,"
     " entity_id)",
