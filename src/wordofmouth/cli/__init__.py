@@ -7,7 +7,6 @@ import click
 
 from wordofmouth.cli import asking, importing, predicting, scoring, serving, study, training
 from wordofmouth.cli.printing import plain, tolerate_any_text
-from wordofmouth.cores import CORES
 from wordofmouth.errors import WomError
 
 
@@ -24,8 +23,8 @@ class _Wom(click.Group):
 def main() -> None:
     """Counted, cited answers to subjective questions, from customer reviews and FAQs."""
     tolerate_any_text()
-    # NumPy's threads would otherwise number the host's cores, whatever the container's quota.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", str(CORES))
+    # NumPy would spin a thread on each of the host's cores, whatever the container's quota.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
 
 
 for _module in (asking, importing, serving, predicting, scoring, training, study):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from wordofmouth.answer import Answer, Style
 from wordofmouth.cores import CORES
 from wordofmouth.dialogue import Dialogue
+from wordofmouth.progress import running_jobs
 from wordofmouth.serving.metrics import Metrics
 from wordofmouth.serving.settings import Settings
 
@@ -18,14 +19,15 @@ Result = TypeVar("Result")
 
 # Only the encoder runs outside the interpreter's lock, so more turns would just contend for it.
 _QUICK_AT_ONCE = min(4, CORES + 1)
-_QUICK_SECONDS = 0.1
+_QUICK_SECONDS = 1.0
+_CHECK_SECONDS = 0.05
 _SLOW_AT_ONCE = 16
 
 
 class Workers:
     """Work is given the assistant, then its own arguments, and waits until the assistant is open.
 
-    Quick work takes turns. Any that proves slow, such as a first question that encodes its entity,
+    Quick work takes turns. Any that proves slow, or may be waiting for its entity to be encoded,
     carries on beside the rest, so that a counted turn never waits long behind another.
     """
 
@@ -46,7 +48,11 @@ class Workers:
         assistant, loop = await self.assistant(), asyncio.get_running_loop()
         async with self._quick_places:
             result = loop.run_in_executor(self._quick, work, assistant, *arguments)
-            await asyncio.wait([result], timeout=_QUICK_SECONDS)
+            deadline = loop.time() + _QUICK_SECONDS
+            while not result.done() and loop.time() < deadline:
+                await asyncio.wait([result], timeout=_CHECK_SECONDS)
+                if running_jobs():
+                    break
         return await result
 
     async def slowly(self, work: Callable[..., Result], *arguments: Any) -> Result:
