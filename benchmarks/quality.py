@@ -19,7 +19,7 @@ from wordofmouth.files import read_json
 from wordofmouth.ingest.labels import Label, Reference, read_split
 from wordofmouth.research.evaluation.predict import as_label, predict
 from wordofmouth.research.evaluation.scores import score
-from wordofmouth.stages.understand.tracking.mentions import mask_names
+from wordofmouth.stages.understand.mentions import mask_names
 
 PEER_TURNS = 200
 

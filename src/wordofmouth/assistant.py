@@ -13,15 +13,14 @@ from wordofmouth.errors import WomError
 from wordofmouth.ingest.sources import open_source
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.encoder import Encoder
+from wordofmouth.models.heads import Heads
 from wordofmouth.stages.answering import Answerer
 from wordofmouth.stages.plan import Plan
 from wordofmouth.stages.protocols import Responder
 from wordofmouth.stages.read.reader import Reader
 from wordofmouth.stages.read.select import Cuts, ReaderSelector
-from wordofmouth.stages.understand.detect import HeadDetector
+from wordofmouth.stages.understand.mentions import MentionFinder
 from wordofmouth.stages.understand.planner import Planner
-from wordofmouth.stages.understand.tracking.mentions import MentionFinder
-from wordofmouth.stages.understand.tracking.tracker import LearnedTracker
 from wordofmouth.store.filters import Filters
 from wordofmouth.store.store import Store
 
@@ -71,8 +70,8 @@ class Assistant:
             sets = read_sets(map(Path, folders), store)
             weights = bundle.providing("labelled").manifest["labelled"]
             selector = LabelledSelector(selector, sets, finder, encoder, weights)
-        tracker = stages.get("track") or LearnedTracker(bundle)
-        planner = Planner(store, finder, encoder, tracker, stages.get("detect") or HeadDetector())
+        overruling = stages.get("detect"), stages.get("track")
+        planner = Planner(store, finder, encoder, Heads.of(bundle), *overruling)
         responders = {"fluent": stages["respond"]} if "respond" in stages else {}
         return cls(store, finder, bundle, encoder, planner, Reader(encoder, selector), responders)
 

@@ -1,29 +1,27 @@
 """The steps that a bundle may replace, and the small values that they take and give."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from wordofmouth.answer import Answer, Intent
+from wordofmouth.dialogue import Turn
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.vectors import Floats, Rows
 from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.store.pool import Entity, Pool
+from wordofmouth.store.store import Store
 
 if TYPE_CHECKING:
-    from wordofmouth.stages.understand.inquiry import Inquiry
-    from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+    from wordofmouth.stages.understand.mentions import MentionFinder
 
 
 @dataclass(frozen=True, slots=True)
 class Focus:
     """What a turn is about. With no entities, the turn ends in `clarify`.
 
-    `question` has names masked and follow-ups resolved. `candidates` are the entities to offer,
-    and `unknown_name` is a name in the question that the knowledge lacks.
+    `candidates` are the entities to offer, and `unknown_name` is a name that the store lacks.
     """
 
-    question: str
     entities: tuple[Entity, ...] = ()
     candidates: tuple[Entity, ...] = ()
     unknown_name: str | None = None
@@ -55,11 +53,15 @@ class Draft:
 
 
 class Detector(Protocol):
-    def detect(self, inquiries: Sequence["Inquiry"]) -> list[Intent]: ...
+    def detect(self, turns: tuple[Turn, ...], position: int) -> Intent:
+        """`position` is the dialogue's place in its batch."""
 
 
 class Tracker(Protocol):
-    def track(self, inquiries: Sequence["Inquiry"]) -> list[Focus]: ...
+    def track(
+        self, turns: tuple[Turn, ...], entity: Entity | None, store: Store, position: int
+    ) -> Focus:
+        """`entity` is the one that the caller already knows."""
 
 
 class Selector(Protocol):

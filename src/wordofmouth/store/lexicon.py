@@ -1,11 +1,13 @@
-"""English words, sorted by how much they say about a name."""
+"""A language's words, sorted by how much they say about a name."""
 
 import re
+import tomllib
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
-WORDLISTS = Path(__file__).parent / "wordlists"
+LANGUAGE = Path(__file__).parents[1] / "languages" / "en"
 
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
 WORD = re.compile(
@@ -14,51 +16,9 @@ WORD = re.compile(
 )
 _BED_AND_BREAKFAST = re.compile(r"b(?:ed)? ?(?:&|and|n) ?b(?:reakfast)?s?")
 
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-FUNCTION_WORDS = word_set("""
-    a about after all also am an and any are arent as at be been before both but by can cant could
-    did didnt do does doesnt dont each either for from had has have he her here his how hows i id if
-    ill im in into is isnt it its ive just lets many may me might more most much my near neither no
-    nor not of off ok okay on or our please really she should so some than thank thanks that thats
-    the their them then there theres these they theyre this those to too us very was we were what
-    whats when where which who why will with without wont would yes you your youd youre
-""")
-
-_SPELLINGS = {
-    "&": "and",
-    "+": "plus",
-    "apt": "apartment",
-    "caffe": "cafe",
-    "centre": "center",
-    "ctr": "center",
-    "mt": "mount",
-    "plu": "plus",
-    "saint": "st",
-    "street": "st",
-} | {
-    word: str(number)
-    for number, word in enumerate(
-        [
-            "zero",
-            "one",
-            "two",
-            "three",
-            "four",
-            "five",
-            "six",
-            "seven",
-            "eight",
-            "nine",
-            "ten",
-            "eleven",
-            "twelve",
-        ]
-    )
-}
+VOCABULARY = tomllib.loads((LANGUAGE / "understanding.toml").read_text(encoding="utf-8"))
+FUNCTION_WORDS = frozenset(VOCABULARY["classes"]["function"].split())
+_SPELLINGS: dict[str, str] = VOCABULARY["spellings"]
 
 
 @lru_cache(maxsize=4_096)
@@ -86,45 +46,39 @@ def stems(text: str) -> list[str]:
     return list(map(stem, WORD.findall(text)))
 
 
-def stem_set(words: str) -> frozenset[str]:
-    return frozenset(stems(words))
+def meanings(table: str) -> dict[str, str]:
+    """For each stem in one of the vocabulary's tables, the key that it stands under."""
+    return {word: key for key, words in VOCABULARY[table].items() for word in stems(words)}
 
 
-LODGINGS = stem_set("bnb guesthouse hostel hotel inn lodge motel resort")
-EATERIES = stem_set("""
-    bakery bar bistro brasserie cafe cantina diner eatery grill pizzeria pub restaurant steakhouse
-    takeaway tavern trattoria
-""")
+WORDS = {name: frozenset(stems(words)) for name, words in VOCABULARY["classes"].items()}
+KINDS = [frozenset(stems(nouns)) for nouns in VOCABULARY["kinds"]]
 # Words that say what sort of thing a name belongs to, and that people leave out of it.
-TYPE_WORDS = (
-    LODGINGS
-    | EATERIES
-    | stem_set("""
-        agency apartment bank bungalow cabin chalet clinic co com company condo corp corporation
-        cottage flat group guest gym house inc limited llc loft ltd net org plc room salon shop spa
-        store studio suite uk villa www
-    """)
-)
-_SCENERY = stem_set("""
-    bay beach canal canyon castle cathedral cliff coast courtyard downtown fireplace forest harbor
-    lagoon lake marina meadow mountain ocean pier promenade riverside seafront seaside
-    skyline sunrise sunset uptown valley vineyard waterfront
-""")
+TYPE_WORDS = WORDS["type"].union(*KINDS[:2])
 # Words that tell one model in a product line from another.
-VARIANTS = stem_set(
-    "air edge fe gen ii iii iv lite max mini mk neo plus pro se slim ultra xl xr xs"
-)
+VARIANTS = WORDS["variant"]
 
 
 @cache
-def _wordlist(name: str) -> frozenset[str]:
-    return word_set((WORDLISTS / f"{name}.txt").read_text(encoding="utf-8"))
+def word_list(name: str) -> frozenset[str]:
+    """The "topic" words are dishes, dates and technologies: capitalised, and yet not names."""
+    words = (LANGUAGE / f"{name}-words.txt").read_text(encoding="utf-8").split()
+    return frozenset(map(stem, words) if name == "topic" else words)
 
 
-@cache
-def topic_words() -> frozenset[str]:
-    """Dishes, cuisines, dates and technologies: capitalised or foreign, and yet not names."""
-    return frozenset(map(stem, _wordlist("topics")))
+def classes(words: Iterable[str]) -> set[str]:
+    """The vocabulary's classes that any of these stems is in."""
+    own = set(words)
+    return {name for name, members in WORDS.items() if not members.isdisjoint(own)}
+
+
+def plain_degree(word: str) -> str:
+    """ "Quiet" for "quietest", "big" for "bigger", and any other word as it is."""
+    for plain in VOCABULARY["adjectives"].split():
+        roots = (plain, plain + plain[-1], plain[:-1], plain[:-1] + "i")
+        if any(word.lower() == root + ending for root in roots for ending in VOCABULARY["degrees"]):
+            return plain
+    return word
 
 
 EVERYDAY, UNCOMMON, COINED = 1.0, 2.0, 3.0
@@ -139,19 +93,8 @@ def rarity(word: str) -> float:
         return 0.5
     if word.isdigit() or (word[:-2].isdigit() and word.endswith(("st", "nd", "rd", "th"))):
         return EVERYDAY if len(word) < 4 else UNCOMMON
-    if len(word) == 1 or word in VARIANTS or word in _SCENERY:
+    if len(word) == 1 or word in VARIANTS or word in WORDS["scenery"]:
         return EVERYDAY
-    if word in topic_words() or word in _wordlist("everyday"):
+    if word in word_list("topic") or word in word_list("everyday"):
         return EVERYDAY
-    return UNCOMMON if len(word) == 2 or word in _wordlist("dictionary") else COINED
-
-
-@lru_cache(maxsize=4_096)
-def is_misspelt_word(word: str) -> bool:
-    """Whether a stem is a slip for an ordinary word, as "acommodation" and "thsi" are."""
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
-    slips = 1 if len(word) < 9 else 2
-    everyday = _wordlist("everyday") if len(word) >= 6 else FUNCTION_WORDS
-    return process.extractOne(word, everyday, scorer=OSA.distance, score_cutoff=slips) is not None
+    return UNCOMMON if len(word) == 2 or word in word_list("dictionary") else COINED

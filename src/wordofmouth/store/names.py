@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
-from wordofmouth.store.lexicon import EVERYDAY, rarity, stems
+from wordofmouth.store.lexicon import EVERYDAY, WORDS, rarity, stems
 from wordofmouth.store.pool import Entity
 
 # Raise it with any change to the keys or the word lists: stores then index their names again.
@@ -53,7 +53,7 @@ def names_of(entity: Entity) -> tuple[Name, ...]:
 
 def name_words(text: str) -> tuple[str, ...]:
     words = [part for word in stems(text) for part in _MODEL_SUFFIX.split(word)]
-    if len(words) > 1 and words[0] in ("the", "www"):
+    if len(words) > 1 and words[0] in WORDS["dropped"]:
         del words[0]
     return tuple(words[:MAX_NAME_WORDS])
 

@@ -4,7 +4,7 @@ import datetime
 import threading
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import compress, count
 from pathlib import Path
 from typing import Self
@@ -107,6 +107,7 @@ class Store:
             self._kinds = frozenset(kinds) - {""}
             self._pools = PoolCache(self._cache_bytes)
             self._coverage = lru_cache(_COVERAGES_KEPT)(self._read_coverage)
+            self.newest = cache(self._read_newest)
             self.generation, self._token = next(self._generations), token
 
     def entity_count(self) -> int:
@@ -168,6 +169,11 @@ class Store:
         removed = removal.remove_entity(self.database, storable(entity_id))
         self.refresh()
         return removed is not None
+
+    def _read_newest(self) -> datetime.date | None:
+        """The date of the newest review of any entity."""
+        [(newest,)] = self.database.run("SELECT MAX(date) FROM wom_documents")
+        return newest and datetime.date.fromisoformat(newest)
 
     def _read_coverage(self, entity_id: str) -> Coverage:
         rows = self.database.run(

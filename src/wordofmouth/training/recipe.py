@@ -15,6 +15,7 @@ Settings = TypeVar("Settings")
 
 SYSTEMS = {
     "reader": "training.reader",
+    "understanding": "training.understanding",
     "fluent": "training.fluent",
     "papers": "research.training",
 }

@@ -15,9 +15,8 @@ from wordofmouth.dialogue import Turn
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.labels import Label, Reference
 from wordofmouth.stages.protocols import Focus, Query, Selection
-from wordofmouth.stages.understand.inquiry import Inquiry
-from wordofmouth.stages.understand.tracking.follow_ups import carried_question
 from wordofmouth.store.pool import Entity, Pool
+from wordofmouth.store.store import Store
 
 Gold = Literal["detection", "entities", "knowledge"]
 Case = tuple[tuple[Turn, ...], Label | None]
@@ -72,24 +71,20 @@ def as_label(answer: Answer) -> Label:
 class _GoldStages:
     labels: Sequence[Label]
 
-    def detect(self, inquiries: Sequence[Inquiry]) -> list[Intent]:
-        return ["opinion" if self.labels[i.position].target else "other" for i in inquiries]
+    def detect(self, turns: tuple[Turn, ...], position: int) -> Intent:
+        return "opinion" if self.labels[position].target else "other"
 
-    def track(self, inquiries: Sequence[Inquiry]) -> list[Focus]:
-        return [
-            Focus(
-                carried_question(inquiry),
-                tuple(_entity(inquiry, name) for name in self.labels[inquiry.position].entities),
-            )
-            for inquiry in inquiries
-        ]
+    def track(
+        self, turns: tuple[Turn, ...], entity: Entity | None, store: Store, position: int
+    ) -> Focus:
+        return Focus(tuple(_entity(store, name) for name in self.labels[position].entities))
 
     def select(self, query: Query) -> list[Selection]:
         return [_gold_rows(self.labels[query.plan.position], pool) for pool in query.pools]
 
 
-def _entity(inquiry: Inquiry, entity_id: str) -> Entity:
-    if entity := inquiry.store.entity(entity_id):
+def _entity(store: Store, entity_id: str) -> Entity:
+    if entity := store.entity(entity_id):
         return entity
     raise WomError(f"The labels name the unknown entity {entity_id!r}. Use their own knowledge.")
 

@@ -13,7 +13,7 @@ from wordofmouth.research.ensemble.rules import Rule
 from wordofmouth.research.experts.fuzzy import FUZZY, FuzzyNames
 from wordofmouth.research.experts.panel import Panel
 from wordofmouth.stages.protocols import Focus, Query, Selection
-from wordofmouth.stages.understand.inquiry import Inquiry
+from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
 
 _OFFERED = 5
@@ -27,34 +27,29 @@ class Ensemble:
 
 
 class EnsembleDetector(Ensemble):
-    def detect(self, inquiries: Sequence[Inquiry]) -> list[Intent]:
-        return ["opinion" if self._seeks(inquiry.turns) else "other" for inquiry in inquiries]
-
-    def _seeks(self, turns: Sequence[Turn]) -> bool:
+    def detect(self, turns: tuple[Turn, ...], position: int) -> Intent:
         scores = np.array([[self.panel.probability(name, turns)] for name in self.experts])
-        return bool(self.rule.choose(scores)[0])
+        return "opinion" if self.rule.choose(scores)[0] else "other"
 
 
 class EnsembleTracker(Ensemble):
     """Chooses among the entities that fuzzy matching finds. That scans every name of the store."""
 
-    def track(self, inquiries: Sequence[Inquiry]) -> list[Focus]:
-        return [self._track(inquiry) for inquiry in inquiries]
-
-    def _track(self, inquiry: Inquiry) -> Focus:
-        store = inquiry.store
+    def track(
+        self, turns: tuple[Turn, ...], entity: Entity | None, store: Store, position: int
+    ) -> Focus:
         fuzzy = _names_in(store, store.generation)
-        if inquiry.entity and not fuzzy.named_in(inquiry.turns[-1].text):
-            return Focus(inquiry.question, (inquiry.entity,))
-        recency = fuzzy.recency(inquiry.turns)
-        chosen = self._choose(inquiry.turns, recency, fuzzy) if recency else []
+        if entity and not fuzzy.named_in(turns[-1].text):
+            return Focus((entity,))
+        recency = fuzzy.recency(turns)
+        chosen = self._choose(turns, recency, fuzzy) if recency else []
         if chosen:
-            return Focus(inquiry.question, tuple(filter(None, map(store.entity, chosen))))
+            return Focus(tuple(filter(None, map(store.entity, chosen))))
         named = filter(None, map(store.entity, list(recency)[:_OFFERED]))
         offered = tuple(named) or tuple(store.entities(_OFFERED))
         if len(fuzzy.names) == 1:
-            return Focus(inquiry.question, offered)
-        return Focus(inquiry.question, candidates=offered)
+            return Focus(offered)
+        return Focus(candidates=offered)
 
     def _choose(
         self, turns: tuple[Turn, ...], recency: dict[str, float], fuzzy: FuzzyNames

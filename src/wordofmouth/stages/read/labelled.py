@@ -18,7 +18,7 @@ from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.vectors import Floats, sigmoid
 from wordofmouth.stages.protocols import Query, Selection, Selector
 from wordofmouth.stages.read.labelled_sets import LabelledSet
-from wordofmouth.stages.understand.tracking.mentions import MentionFinder, mask_names
+from wordofmouth.stages.understand.mentions import MentionFinder, mask_names
 from wordofmouth.store.pool import Pool
 
 SIGNALS = (

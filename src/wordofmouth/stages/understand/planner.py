@@ -1,60 +1,154 @@
-"""Makes a turn's plan."""
+"""Makes a turn's plan: what is asked, of which entities, and with which filters."""
 
+import datetime
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import cast
 
+from wordofmouth.answer import Kind
 from wordofmouth.dialogue import Turn
 from wordofmouth.models.encoder import Encoder
+from wordofmouth.models.heads import Heads
+from wordofmouth.models.vectors import NAME_MASK, QuestionVectors, sigmoid
 from wordofmouth.stages.plan import Form, Plan, Question
-from wordofmouth.stages.protocols import Detector, Tracker
-from wordofmouth.stages.understand.detect import HeadDetector
-from wordofmouth.stages.understand.inquiry import Inquiry
-from wordofmouth.stages.understand.topics import split_topics
-from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+from wordofmouth.stages.protocols import Detector, Focus, Tracker
+from wordofmouth.stages.understand.choice import Options, best_option, options_of
+from wordofmouth.stages.understand.conversation import Conversation
+from wordofmouth.stages.understand.filters import with_phrases
+from wordofmouth.stages.understand.history import History, distinct, kind_words, nouns
+from wordofmouth.stages.understand.mentions import LIKELY, MentionFinder
+from wordofmouth.stages.understand.request import RANKINGS, Request, follows_host, request_of
+from wordofmouth.stages.understand.utterance import Utterance, read_turn
 from wordofmouth.store.filters import Filters
+from wordofmouth.store.lexicon import VOCABULARY
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
 
-_FIGURE = re.compile(r"\bhow (?:much|long|far|many|big|heavy|often)\b|\bwhat time", re.IGNORECASE)
-_YES_NO = re.compile(
-    r"(?:^|[,.:;-] |\bso )(?:is|are|was|were|do|does|did|can|could|will"
-    r"|would|has|have|should|any)\b",
-    re.IGNORECASE,
-)
+MAX_CANDIDATES, MAX_TOPICS = 8, 8
+_SMALL_STORE, _ROWS_MATCHED, _SAME_TOPIC = 50, 16, 0.8
+_BREAK = re.compile(rf"(?i)[,;?!&]|\.(?:\s|$)|\b(?:{'|'.join(VOCABULARY['topic_breaks'])})\b(?!-)")
 
 
 @dataclass(frozen=True)
 class Planner:
+    """A `detector` or a `tracker` overrules the heads, as in the papers' systems."""
+
     store: Store
     finder: MentionFinder
     encoder: Encoder
-    tracker: Tracker
-    detector: Detector = field(default_factory=HeadDetector)
+    heads: Heads
+    detector: Detector | None = None
+    tracker: Tracker | None = None
 
     def plan(
         self, turns: tuple[Turn, ...], entity: Entity | None, filters: Filters, position: int = 0
     ) -> Plan:
-        inquiry = Inquiry(turns, entity, filters, self.store, self.finder, self.encoder, position)
-        [intent] = self.detector.detect([inquiry])
-        if intent == "other":
-            return Plan(turns, intent)
-        [focus] = self.tracker.track([inquiry])
-        topics = split_topics(inquiry, focus.question) if focus.entities else ()
-        questions = [Question(t, inquiry.vectors(t), _form(t), intent != "opinion") for t in topics]
-        return Plan(
-            turns,
-            intent,
-            questions=tuple(questions),
+        talk = self.conversation(turns, entity)
+        request = request_of(talk, len(turns) - 1)
+        if self.detector:
+            intent = self.detector.detect(turns, position)
+            request = replace(request, intent=intent, act="chat" if intent == "other" else "topic")
+        plan = Plan(
+            turns, request.intent, side=request.side, shown=request.shown, position=position
+        )
+        if request.act in ("chat", "help"):
+            return replace(plan, kind="help" if request.act == "help" else "topic", side=None)
+        given = self.tracker and self.tracker.track(turns, entity, self.store, position)
+        kind, focus = ("topic", given) if given else self._focus(talk, request)
+        is_open = kind == "ranking" and not focus.entities
+        return replace(
+            plan,
+            kind=cast(Kind, kind),
+            questions=self._questions(request, kind) if focus.entities or is_open else (),
             entities=focus.entities,
-            candidates=focus.candidates,
+            category=self._category(talk, request) if is_open else None,
+            candidates=focus.candidates[:MAX_CANDIDATES],
             unknown_name=focus.unknown_name,
-            filters=filters,
-            position=position,
+            filters=with_phrases(filters, request.phrases, partial(self._newest, focus)),
         )
 
     def question(self, text: str) -> Question:
-        return Question(text, self.encoder.question(text), _form(text))
+        """One that stands alone."""
+        vectors = self.encoder.question(text)
+        return _question(vectors, self.heads.label(vectors).turn)
+
+    def conversation(self, turns: tuple[Turn, ...], entity: Entity | None) -> Conversation:
+        read = partial(read_turn, encoder=self.encoder, heads=self.heads)
+        return Conversation(turns, entity, self.store, self.finder, read)
+
+    def options(self, talk: Conversation, history: History, request: Request) -> Options:
+        texts = [turn.text for turn in talk.turns[: request.turn + 1]]
+        fit = cache(partial(self._fit, request.utterance.vectors))
+        return options_of(history, texts, request.act, fit)
+
+    def _fit(self, question: QuestionVectors, entity: Entity) -> float:
+        sentences, matcher = self.store.pool(entity.id).features, self.encoder.matcher
+        rough = matcher.rough(question, sentences)
+        if not len(rows := rough.argsort()[-_ROWS_MATCHED:]):
+            return 0.0
+        return float(sigmoid(rough[rows] + matcher.token_match(question, sentences, rows)).max())
+
+    def _focus(self, talk: Conversation, request: Request) -> tuple[str, Focus]:
+        """The kind too, as "which is quietest?" ranks the catalogue only if nothing is on offer."""
+        history, act = talk.history(request.turn), request.act
+        step, kind = history.latest, "topic" if act in RANKINGS else act
+        entities, is_named = step.entities, step.turn == request.turn
+        if entities and not is_named and (not history.page or act == "compare"):
+            entities = best_option(self.options(talk, history, request))
+        are_offers = not step.by_user and len(entities) > (act == "ranking")
+        if act in RANKINGS and not (are_offers and follows_host(talk, request.turn)):
+            if act == "ranking" or (len(entities) < 2 and not is_named):
+                return "ranking", Focus()
+            kind = "ranking" if len(entities) > 1 + bool(request.topics) else kind
+        if entities or step.choices or step.unknown:
+            return kind, Focus(entities, step.choices, step.unknown)
+        return kind, self._without_context(request.utterance)
+
+    def _without_context(self, utterance: Utterance) -> Focus:
+        """The only entity, or the only one of the kind asked about; else a few to pick from."""
+        every = self.store.entities(_SMALL_STORE * (self.store.entity_count() <= _SMALL_STORE))
+        words = {word for span in utterance.labelled("pointer") for word in nouns(span.text)}
+        fitting = tuple([entity for entity in every if words & kind_words(entity)] or every)
+        if len(fitting) == 1 and (len(every) == 1 or all(entity.kind for entity in every)):
+            return Focus(fitting)
+        mentions = [span.mention for span in utterance.spans if span.mention]
+        hinted = distinct(e for own in mentions if own.strength >= LIKELY for e in own.entities)
+        return Focus((), hinted or fitting * (len(fitting) <= MAX_CANDIDATES))
+
+    def _newest(self, focus: Focus) -> datetime.date:
+        dates = [self.store.coverage(e.id).newest for e in focus.entities] or [self.store.newest()]
+        return max(filter(None, dates), default=datetime.date.today())
+
+    def _category(self, talk: Conversation, request: Request) -> str | None:
+        own = talk.utterance(request.turn)
+        said = set(nouns(own.question)) - set(nouns(" ".join(own.topics)))
+        kinds = sorted(self.store.kinds(), key=lambda kind: (said.isdisjoint(nouns(kind)), kind))
+        return next((kind for kind in kinds if said & kind_words(Entity("", "", kind))), None)
+
+    def _questions(self, request: Request, kind: str) -> tuple[Question, ...]:
+        utterance, text = request.utterance, request.utterance.question
+        if kind == "themes":
+            return ()
+        if kind != "topic" or (
+            request.topics and utterance.labels["act"] == "ranking" != request.act
+        ):
+            topics = [" ".join(request.topics)] if kind == "trend" else request.topics[:MAX_TOPICS]
+            return tuple(Question(f"{t}?", self.encoder.question(f"{t}?")) for t in topics if t)
+        questions: list[Question] = []
+        for part in (
+            _BREAK.split(text)[-MAX_TOPICS:] if utterance.labels["several"] == "yes" else ()
+        ):
+            if re.search(r"\w", part.replace(NAME_MASK, "")):
+                labels = self.heads.label(own := self.encoder.question(f"{part.strip()}?")).turn
+                repeats = any(q.vectors.vector @ own.vector > _SAME_TOPIC for q in questions)
+                if labels["intent"] != "other" and labels["act"] != "pick" and not repeats:
+                    questions.append(_question(own, labels))
+        if len(questions) > 1:
+            return tuple(questions)
+        own = utterance.vectors if text == utterance.vectors.text else self.encoder.question(text)
+        return (_question(own, utterance.labels),)
 
 
-def _form(text: str) -> Form:
-    return "figure" if _FIGURE.search(text) else "yes_no" if _YES_NO.search(text) else "open"
+def _question(vectors: QuestionVectors, labels: dict[str, str]) -> Question:
+    return Question(vectors.text, vectors, cast(Form, labels["form"]), labels["factual"] == "yes")

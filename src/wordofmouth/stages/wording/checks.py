@@ -12,7 +12,7 @@ from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.protocols import Query
 from wordofmouth.stages.read.sides import POLARITIES, side_chances
-from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+from wordofmouth.stages.understand.mentions import MentionFinder
 from wordofmouth.stages.wording.claims import NUMBER, PEOPLE, Claim, clauses, number, read_claims
 from wordofmouth.stages.wording.material import Material
 

@@ -8,7 +8,7 @@ from wordofmouth.answer import Evidence, Polarity, Tally
 from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.protocols import Query
 from wordofmouth.stages.read.sides import POLARITIES
-from wordofmouth.stages.understand.tracking.mentions import MentionFinder, mask_names
+from wordofmouth.stages.understand.mentions import MentionFinder, mask_names
 from wordofmouth.stages.wording.quotes import uncited_quote
 
 MAX_SENTENCES, MAX_FAQS, MAX_QUESTION_CHARACTERS = 8, 2, 240

@@ -9,7 +9,7 @@ from wordofmouth.answer import Answer, Style, Topic
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.stages.aggregate.comparison import winner
 from wordofmouth.stages.protocols import Draft, Query
-from wordofmouth.stages.understand.tracking.mentions import MentionFinder
+from wordofmouth.stages.understand.mentions import MentionFinder
 from wordofmouth.stages.wording import counted
 from wordofmouth.stages.wording.checks import Checker
 from wordofmouth.stages.wording.material import Material, sides_of

@@ -18,8 +18,7 @@ from wordofmouth.research.ensemble.consensus import agreement
 from wordofmouth.research.evaluation.predict import predict
 from wordofmouth.stages.protocols import Draft, Query
 from wordofmouth.stages.read.signals import relevance
-from wordofmouth.stages.understand.tracking.context import FIRM
-from wordofmouth.stages.understand.tracking.mentions import MentionFinder, mask_names
+from wordofmouth.stages.understand.mentions import FIRM, MentionFinder, mask_names
 from wordofmouth.stages.wording.checks import Checker
 from wordofmouth.stages.wording.claims import statements, without_verdict
 from wordofmouth.stages.wording.material import Material
@@ -173,7 +172,7 @@ def _rehomed(strays: Sequence[tuple[str, str, str]], groups: list[list[Case]]) -
 def _masked(response: str, entity: Entity, finder: MentionFinder) -> str:
     text = without_verdict(statements(" ".join(response.split())))
     own = [
-        replace(mention, strength=FIRM)
+        mention._replace(strength=FIRM)
         for mention in finder.find(text)
         if entity in mention.entities and (not mention.faint or text[mention.start].isupper())
     ]

@@ -17,7 +17,7 @@ from wordofmouth.stages.read import labelled
 from wordofmouth.stages.read.labelled_sets import read_sets
 from wordofmouth.stages.read.select import Cuts, ReaderSelector
 from wordofmouth.stages.read.signals import SIGNALS, signals
-from wordofmouth.stages.understand.tracking.mentions import MentionFinder, mask_names
+from wordofmouth.stages.understand.mentions import MentionFinder, mask_names
 from wordofmouth.store.pool import Entity, Pool, Snippet
 from wordofmouth.training.reader.pools import NAME, Ask, LabelledPool
 

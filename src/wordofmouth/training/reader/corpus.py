@@ -37,7 +37,7 @@ def assemble(recipe: Recipe) -> Corpus:
 def _public(data: Path, folder: Path) -> Corpus:
     from wordofmouth.ingest.sources import open_source
     from wordofmouth.models.vectors import NAME_MASK
-    from wordofmouth.stages.understand.tracking.mentions import MentionFinder, mask_names
+    from wordofmouth.stages.understand.mentions import MentionFinder, mask_names
     from wordofmouth.training.reader.benchmark import benchmark_pools
 
     knowledge, splits = data / "dstc11/knowledge.json", [data / "dstc11/train", data / "dstc11/val"]

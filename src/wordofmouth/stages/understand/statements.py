@@ -1,0 +1,89 @@
+"""What a turn does with its names, judged without the encoder: offers them, or asks which."""
+
+import re
+from itertools import pairwise
+
+from wordofmouth.dialogue import Turn
+from wordofmouth.stages.understand.alignment import fit_phrase
+from wordofmouth.stages.understand.history import (
+    History,
+    Meant,
+    Step,
+    best_described,
+    distinct,
+    nouns,
+)
+from wordofmouth.stages.understand.mentions import LIKELY, Mention
+from wordofmouth.store.lexicon import EVERYDAY, KINDS, rarity
+from wordofmouth.store.names import names_of
+
+# A few characters more than a name, in quotation marks, are a review.
+_QUOTED, _ROUND_A_NAME = re.compile(r'(?<!\d)"[^"]*"|“[^”]*”'), 8
+_LIST_NUMBER = re.compile(r"(?:^|(?<=[\s(]))\d\d?[.)]\s")
+_CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z]\w+(?: [A-Z]\w+)+")
+_LAST_BREAK = re.compile(r".*(?=[.?!;]\s|\n)|.*(?=,| and | or | but )|", re.DOTALL)
+
+
+def stated_step(
+    at: int, turn: Turn, mentions: list[Mention], history: History, asks_which: bool
+) -> Step | None:
+    text, step = turn.text, Step(at, turn.speaker == "U")
+    quotes = [quote.span() for quote in _QUOTED.finditer(text)]
+    numbers = [number.end() for number in _LIST_NUMBER.finditer(text)]
+    found: dict[Mention, Meant] = {}
+    for own in mentions:
+        is_quoted = any(
+            a < own.start < b > a + own.end - own.start + _ROUND_A_NAME for a, b in quotes
+        )
+        is_likely = own.strength >= LIKELY and (len(own.phrase.words) > 1 or not history.steps)
+        stands = (own.phrase.has_core or own.phrase.leading) and (own.start in numbers or is_likely)
+        counts = not is_quoted and (own.phrase.whole or not quotes)
+        if counts and (meant := named(own, text, history, stands or not own.faint)):
+            found[own] = meant
+    gaps = [_LAST_BREAK.match(text, one.end, following.start) for one, following in pairwise(found)]
+    cuts = pairwise([0, *(gap.end() for gap in gaps if gap), len(text)])
+    for meant, (start, end) in zip(found.values(), cuts, strict=False):
+        step.said |= {e: step.said.get(e, "") + text[start:end] for e in meant.entities}
+    sure = {own.start: meant.entities[0] for own, meant in found.items() if not meant.unsure}
+    if asks_which or not sure:
+        step.choices = step.listed = tuple(step.said)
+        others = () if found or quotes else filter(_is_typed, _CAPITALISED.findall(text))
+        step.unknown = history.latest.unknown if asks_which else next(iter(others), None)
+        return step if found or step.unknown or asks_which else None
+    step.entities, step.numbered = distinct(sure.values()), len(numbers) > 1
+    if step.numbered:
+        items = pairwise([*numbers, len(text)])
+        step.listed = tuple(next((sure[at] for at in sure if a <= at < b), None) for a, b in items)
+        step.entities = distinct(step.listed) or step.entities
+    elif len(step.entities) > 1 and set(step.entities) != set(history.latest.entities):
+        step.listed = step.entities
+    return step
+
+
+def named(mention: Mention, text: str, history: History, is_name: bool) -> Meant | None:
+    """Which of a name's entities is meant: by the words beside it, or by what came up."""
+    phrase, crowded = mention.phrase, mention.phrase.crowded and not mention.phrase.whole
+    if is_name and len(phrase.entities) == 1 and not crowded:
+        return Meant(phrase.entities)
+    known = tuple(
+        entity
+        for entity in history.recent()
+        if entity in phrase.entities
+        or (crowded and any(fit_phrase(name, phrase.words) for name in names_of(entity)))
+    )
+    if not is_name:
+        is_likely = mention.strength >= LIKELY and (phrase.leading or phrase.has_core)
+        return Meant(known[:1]) if known and (is_likely or history.latest.choices) else None
+    entities = distinct((*known, *phrase.entities))
+    tagged = tuple(e for e in entities if text.startswith(f"{e.name} ({e.id})", mention.start))
+    beside = nouns(text[max(mention.start - 20, 0) : mention.end + 40])
+    entities = tagged or best_described(beside, entities, {}) or entities
+    known = tuple(entity for entity in known if entity in entities)
+    entities = tuple(e for e in history.latest.entities if e in known) or known or entities
+    return Meant(entities, len(entities) > 1 or (crowded and not known))
+
+
+def _is_typed(name: str) -> bool:
+    """As "Belvoir Hotel" is. A host also talks of stations and museums."""
+    words = nouns(name)
+    return any(words[-1] in kind for kind in KINDS) and max(map(rarity, words)) > EVERYDAY

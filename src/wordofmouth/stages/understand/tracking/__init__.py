@@ -1,1 +1,0 @@
-"""Which entities a turn is about, and what it asks of them."""

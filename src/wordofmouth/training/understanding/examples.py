@@ -1,0 +1,172 @@
+"""The turns that the heads learn from: written ones, reviews' questions and public dialogues."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+from wordofmouth.answer import SEEKING
+from wordofmouth.files import read_json
+from wordofmouth.ingest.labels import read_split
+from wordofmouth.store.lexicon import word_list
+from wordofmouth.training.understanding.markup import (
+    Allowed,
+    Example,
+    Template,
+    Writer,
+    literal,
+    read_slots,
+    read_templates,
+)
+
+_HELD_OUT_POOLS, _HELD_OUT_TURNS = 20, 10  # One in this many.
+# Questions on these are a booking database's in MultiWOZ, so nothing may teach otherwise.
+_DATABASE_FIELDS = re.compile(
+    r"(?i)park|wi-?fi|internet|address|phone|post ?code|price|cost|\bfee\b|how much|\bstars?\b|book"
+)
+_YES_NO = re.compile(
+    r"(?i)(?:is|are|was|were|do|does|did|can|could|will|would|has|have) (?!.* or )"
+)
+_FIGURE = re.compile(r"(?i)how (?:much|many|long|far|tall|wide|heavy)\b")
+_COMPARES = re.compile(r"(?i)\b(?:which|whichever|compar\w+|than|or|between|best|better|most)\b")
+_SUBJECT = re.compile(r"(?i)(?<=^is )it\b|(?<=^does )(?:it|this(?= \w+ (?:a|with)\b))\b")
+_ABOUT_ONE_THING: Allowed = {"act": ("topic", "ellipsis"), "side": ("both",), "specific": ("yes",)}
+_HOST_ACTS = ("chat", "topic", "compare", "themes", "again", "pick", "ellipsis", "help", "more")
+
+
+def is_held_out(text: str) -> bool:
+    return zlib.crc32(text.encode()) % _HELD_OUT_TURNS == 0
+
+
+def bare(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def held_out_turns(written: Path, writer: Writer) -> list[Example]:
+    templates = read_templates(written / "turns" / "held-out" / "turns.txt")
+    return [writer.write(template, untidy=False) for template in templates]
+
+
+def writer_for(written: Path, data: Path) -> Writer:
+    slots = read_slots(written / "slots.txt")
+    places = read_json(data / "dstc9-faqs" / "knowledge.json")
+    public = [entity["name"] for own in places.values() for entity in own.values()]
+    names = (written / "names.txt").read_text(encoding="utf-8").splitlines()
+    slots["name"] = [literal(name) for name in 3 * names + public if name] + 15 * slots["brand"]
+    slots["name"] += 70 * slots["invented"]
+    slots["word"] = sorted(word_list("dictionary"))
+    return Writer(slots)
+
+
+def written_turns(written: Path, writer: Writer, loose: bool) -> Iterator[Example]:
+    """Without end, and each template as often as its alternatives deserve."""
+    paths = sorted((written / "turns").glob("*.txt"))
+    templates = [own for path in paths for own in read_templates(path) if own.loose == loose]
+    templates = [own for own in templates for _ in range(1 + min(own.text.count("|") // 5, 3))]
+    writer.random.shuffle(templates)
+    for template in cycle(templates):
+        labels = {**template.labels, **({"specific": ("yes",)} if loose else {})}
+        yield _with_form(writer.write(replace(template, labels=labels)))
+
+
+def pool_questions(data: Path, written: Path, held_out: bool = False) -> Iterator[Template]:
+    """The reader's questions. Their kind and their stances give `factual` and `form`."""
+    for number, line in enumerate(_lines(data / "labelled" / "pools.jsonl.gz")):
+        for own in json.loads(line)["questions"] * ((number % _HELD_OUT_POOLS == 0) == held_out):
+            stances = [item["stance"] for item in own["evidence"]]
+            for wording in filter(None, map(own.get, ("question", "opposite"))):
+                yield _pool_question(wording, own["kind"], any(stances) if stances else None)
+            if own.get("translated") and number % 3 == 0:
+                yield _pool_question(own["translated"], own["kind"], any(stances) or None)
+    for path in () if held_out else sorted((written / "pools").glob("*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            kind, *fields = map(str.strip, line.split("|"))
+            if kind.isalpha() and fields[1:]:
+                stance = bool(re.search("[yn]", fields[1])) if fields[1] else None
+                yield _pool_question(fields[0].replace("{}", "[MASK]"), kind, stance)
+
+
+def _pool_question(text: str, kind: str, has_stance: bool | None) -> Template:
+    is_fact = kind in ("fact", "number")
+    labels = {
+        **_ABOUT_ONE_THING,
+        "intent": SEEKING if is_fact or kind == "absent" else ("opinion",),
+    }
+    if _DATABASE_FIELDS.search(text):
+        labels["intent"] = (*SEEKING, "database")
+    if kind != "absent":
+        labels["factual"] = ("yes" if is_fact else "no",)
+    if kind == "number" or has_stance is not None:
+        labels["form"] = ("figure" if kind == "number" else "yes_no" if has_stance else "open",)
+    return Template(literal(text), labels | {"several": ("no",)}, loose=True)
+
+
+def shoppers_questions(data: Path) -> Iterator[Template]:
+    asked = {json.loads(line)["question"] for line in _lines(data / "labelled" / "hetpqa.jsonl.gz")}
+    labels = {**_ABOUT_ONE_THING, "intent": (*SEEKING, "database")}
+    return (Template(literal(text), labels, loose=True) for text in sorted(asked))
+
+
+def in_context(template: Template, writer: Writer) -> Example:
+    """A question that names nothing is sometimes given a name, or a filter."""
+    text, chance = template.text, writer.random.random()
+    if chance < 0.45 and _SUBJECT.search(text):
+        text = _SUBJECT.sub("{}", text)
+    elif chance < 0.2 and text.count("?") == text.endswith("?") == 1 and "," not in text:
+        has_subject = re.search(r"(?i)\b(?:it|they|this|there)\b", text)
+        text = text[:-1] + (" <filter>?" if chance < 0.05 else "?" if has_subject else " at {}?")
+    return _with_form(writer.write(replace(template, text=text), untidy=chance % 0.1 < 0.05))
+
+
+def track_turns(data: Path, mask: Callable[[str], str]) -> Iterator[Template]:
+    """The last turns of DSTC11, and MultiWOZ, on which its other turns are built."""
+    seeks = dict.fromkeys(_lines(data / "other-turns" / "multiwoz.txt.gz"), False)
+    seeks |= dict.fromkeys((data / "dstc11/train/questions.txt").read_text().splitlines(), True)
+    for split in ("train", "val"):
+        for turns, label in zip(*read_split(data / "dstc11" / split), strict=True):
+            seeks[turns[-1].text] = label.target
+    for text, own in {literal(mask(text)).strip(): own for text, own in seeks.items()}.items():
+        labels = {"intent": ("database", "other"), "act": _HOST_ACTS, "side": ("both",)}
+        if own:
+            acts = ("topic", "ellipsis", *["compare"] * bool(_COMPARES.search(text)))
+            labels = {**_ABOUT_ONE_THING, "intent": ("opinion",), "act": acts}
+        yield Template(text, labels, loose=True)
+
+
+def from_track(template: Template, writer: Writer) -> Example:
+    """MultiWOZ names stations and museums, which no mask hides."""
+    is_host = "other" in template.labels["intent"]
+    known = replace(template, text=template.text.replace("{n}", "[n §]"))
+    example = writer.write(known if is_host or writer.random.random() < 0.7 else template, False)
+    return (
+        replace(example, unmarked=("none", "pointer", "name")) if is_host else _with_form(example)
+    )
+
+
+def _with_form(example: Example) -> Example:
+    form = "figure" if _FIGURE.match(example.text) else _YES_NO.match(example.text) and "yes_no"
+    if re.match(
+        r"(?i)(?:how(?: is| are| was| has| do|'s)|what|tell me|and the|how about)\b", example.text
+    ):
+        form = (
+            "open"
+            if not example.text.lower().startswith("what") or " about " in example.text
+            else None
+        )
+    is_indirect = re.match(r"(?i)\w+ you\b", example.text)
+    if not form or is_indirect or "form" in example.labels or "topic" not in example.labels["act"]:
+        return example
+    return replace(example, labels={**example.labels, "form": (form,)})
+
+
+def some(templates: Iterator[Template], count: int, writer: Writer) -> list[Example]:
+    own = list(templates)
+    return [in_context(one, writer) for one in writer.random.sample(own, min(count, len(own)))]
+
+
+def _lines(path: Path) -> list[str]:
+    return gzip.decompress(path.read_bytes()).decode().strip().split("\n")
