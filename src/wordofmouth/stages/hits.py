@@ -49,9 +49,13 @@ class Hits:
 
 @dataclass(frozen=True, slots=True)
 class Point:
-    """Something that reviews say on one `side`, and all that is found, on any, for its question."""
+    """Something that reviews say on one `side`, and all that is found, on any, for its question.
+
+    `named` counts the reviews on that side whose hits use a word of the name.
+    """
 
     name: str
     question: str
     side: Polarity
     found: tuple[Hit, ...]
+    named: int

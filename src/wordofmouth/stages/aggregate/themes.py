@@ -9,7 +9,9 @@ from wordofmouth.stages.aggregate.topic import readability
 from wordofmouth.stages.hits import Hit, Point
 from wordofmouth.store.pool import Pool
 
-_OVERLAP = 0.5
+_OVERLAP = 0.6
+# A name that fewer of its reviews use than this stands for something wider than it says.
+_LEAST_NAMED = 1 / 6
 _FEWEST_REVIEWS, _FEWEST_THEMES = 2, 3
 _QUOTABLE, _NAMED_MERIT = 40, 1.3
 
@@ -18,11 +20,11 @@ def distinct(points: Iterable[Point], side: Polarity | None, limit: int) -> list
     """Commonest first. With no `side`, a third of the places are kept for each side's points."""
     kept: list[Point] = []
     taken: list[set[int]] = []
-    for point in sorted(points, key=lambda point: -_reviews(point, point.side)):
+    for point in sorted(points, key=_worth, reverse=True):
         own = {hit.row for hit in point.found if hit.polarity == point.side}
         enough = _FEWEST_REVIEWS if len(kept) >= _FEWEST_THEMES else 1
         is_new = all(len(own & rows) < _OVERLAP * len(own) for rows in taken)
-        if is_new and _reviews(point, point.side) >= enough:
+        if is_new and enough <= _reviews(point, point.side) <= point.named / _LEAST_NAMED:
             kept.append(point)
             taken.append({hit.row for hit in point.found})
     sides = {point.side for point in kept}
@@ -52,6 +54,12 @@ def themes_of(
         for (pool, point), own in zip(found, ordered, strict=True)
     )
     return themes, tuple(cited.values())
+
+
+def _worth(point: Point) -> float:
+    """The expected number of its reviews, and a little less where few of them use its name."""
+    scores = {h.snippet.document: h.score for h in reversed(point.found) if h.polarity == point.side}
+    return float(sum(scores.values()) * (point.named / max(len(scores), 1)) ** 0.25)
 
 
 def _reviews(point: Point, side: Polarity | None) -> int:

@@ -3,7 +3,7 @@
 from wordofmouth.answer import Answer
 from wordofmouth.languages.vocabulary import english
 from wordofmouth.stages.plan import Plan
-from wordofmouth.stages.read.phrases import own_stems, things
+from wordofmouth.stages.read.phrases import is_topical, own_stems, things
 from wordofmouth.stages.read.words import stem
 from wordofmouth.stages.wording.counted import listed
 from wordofmouth.store import inventory
@@ -31,7 +31,8 @@ def help_answer(plan: Plan, store: Store) -> Answer:
 
 def _suggestions(store: Store, entity: Entity) -> tuple[str, ...]:
     judged = things(inventory.review_texts(store.database, entity.id, _REVIEWS)).most_common()
-    thing = next((word for word, _ in judged if stem(word) not in own_stems(entity)), None)
+    named = own_stems(entity)
+    thing = next((w for w, _ in judged if is_topical(stem(w)) and stem(w) not in named), None)
     templates = english("points")["help"]
     chosen = [
         *templates["questions"],

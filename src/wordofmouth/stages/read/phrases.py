@@ -11,25 +11,35 @@ from wordofmouth.stages.read.words import WORD, stem
 from wordofmouth.store.pool import Entity
 
 _TOKEN = re.compile(r"[^\W_]+(?:'t\b)?|[^\w\s'-]")
+_BETWEEN = "copulas", "degrees", "negations", "links"
+_PARTICIPLES = "ed", "ing"
 _REACH, _USUAL_SHARE = 4, 0.2
 _SHORTEST, _LONGEST = 2, 24
 
 
 @cache
 def _words(*kinds: str) -> frozenset[str]:
-    """With no `kinds`, all that cannot name a point."""
     lists = vocabulary.english("points")["words"]
-    own = frozenset(word for kind in kinds or lists for word in lists[kind].split())
-    return own if kinds else own | vocabulary.words("language.foreign")
+    return frozenset(word for kind in kinds for word in lists[kind].split())
 
 
 @cache
 def _empty_stems() -> frozenset[str]:
-    return frozenset(map(stem, _words()))
+    kinds = *_BETWEEN, "determiners", "verdicts", "general"
+    return frozenset(map(stem, _words(*kinds) | vocabulary.words("language.foreign")))
+
+
+@cache
+def _whole_stems() -> frozenset[str]:
+    return frozenset(map(stem, _words("wholes")))
 
 
 def is_topical(key: str) -> bool:
     """Whether a stem may be what a point is about."""
+    return _has_content(key) and key not in _whole_stems()
+
+
+def _has_content(key: str) -> bool:
     return _SHORTEST <= len(key) <= _LONGEST and key.isalpha() and key not in _empty_stems()
 
 
@@ -44,8 +54,25 @@ def things(texts: Iterable[str]) -> Counter[str]:
     for words in map(_tokens, texts):
         for (before, word), after in zip(pairwise(words), [*words[2:], "."], strict=False):
             is_judged = after in _words("copulas") or not after.isalnum()
-            if is_judged and before in _words("determiners") and is_topical(stem(word)):
+            if is_judged and before in _words("determiners") and _has_content(stem(word)):
                 found[word] += 1
+    return found
+
+
+def described(texts: Iterable[str]) -> Counter[str]:
+    """How often each stem stands where a noun or an adjective does: "the X", "too X", "X was"."""
+    found: Counter[str] = Counter()
+    openers, copulas = _words("determiners", "degrees", "verdicts"), _words("copulas")
+    for words in map(_tokens, texts):
+        found.update(
+            {
+                stem(word)
+                for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
+                if before in openers
+                or after in copulas
+                or (before in copulas and not word.endswith(_PARTICIPLES))
+            }
+        )
     return found
 
 
@@ -56,10 +83,10 @@ def name_of(key: str, texts: Sequence[str]) -> str:
         at = next((at for at, word in enumerate(words) if stem(word) == key), None)
         for partner, phrase in _phrases(words, at) if at is not None else ():
             forms[partner][phrase] += 1
-    alone = forms.pop("", Counter([key]))
+    alone = forms.pop("", Counter())
     usual = max(forms.values(), key=Counter.total, default=alone)
-    is_usual = usual.total() >= max(min(2, len(texts)), _USUAL_SHARE * len(texts))
-    return (usual if is_usual else alone).most_common(1)[0][0]
+    is_usual = usual.total() >= max(2, _USUAL_SHARE * len(texts)) or not alone
+    return next((name for name, _ in (usual if is_usual else alone).most_common(1)), key)
 
 
 def _tokens(text: str) -> list[str]:
@@ -74,8 +101,8 @@ def _phrases(words: list[str], at: int) -> Iterator[tuple[str, str]]:
         for other in range(at + step, at + step * (_REACH + 1), step):
             if not 0 <= other < len(words):
                 break
-            if words[other] not in _words("copulas", "degrees", "negations", "links"):
-                if is_topical(stem(words[other])):
+            if words[other] not in _words(*_BETWEEN):
+                if _has_content(stem(words[other])):
                     yield stem(words[other]), _phrase(words, min(at, other), max(at, other))
                 break
 

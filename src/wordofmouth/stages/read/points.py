@@ -18,14 +18,18 @@ from wordofmouth.stages.hits import Hit, Point
 from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.stages.protocols import Query
 from wordofmouth.stages.read.overall import opinions
-from wordofmouth.stages.read.phrases import is_topical, name_of, own_stems, things
+from wordofmouth.stages.read.phrases import described, is_topical, name_of, own_stems, things
 from wordofmouth.stages.read.reader import Reader
-from wordofmouth.stages.read.words import stem, word_index
+from wordofmouth.stages.read.words import WORD, stem, word_index
 from wordofmouth.store.pool import Pool
 
 _SENTENCES, _KEYS, _NAMED_FROM = 800, 250, 60
-_TRIES = 20
-_POWER = 1.0
+# Among many sentences the likeliest words are nearly always points, so fewer need trying.
+_TRIES, _TRIES_AMONG_MANY, _MANY = 30, 16, 1_000
+# A word that one review has is worth `_ALONE`, and one that is no noun or adjective a `_VERB` share.
+_ALONE, _VERB, _USUAL_ROLE = 0.02, 0.1, 0.4
+# What a sentence still counts for, once a point has it.
+_TAKEN = 0.25
 
 _points: WeakKeyDictionary[Pool, dict[Polarity, list[Point]]] = WeakKeyDictionary()
 
@@ -47,7 +51,8 @@ def points(reader: Reader, pool: Pool, side: Polarity) -> list[Point]:
         every = opinions(reader, pool)
         sentences = [hit for hit in every if hit.polarity == side]
         keys = _keys(pool, sentences[:: len(sentences) // _SENTENCES + 1])
-        known[side] = list(islice(_read_in_turn(reader, pool, side, keys), _TRIES))
+        tries = _TRIES_AMONG_MANY if len(every) > _MANY else _TRIES
+        known[side] = list(islice(_read_in_turn(reader, pool, side, keys), tries))
     return known[side]
 
 
@@ -77,10 +82,10 @@ def _keys(pool: Pool, sentences: Sequence[Hit]) -> _Keys:
     vectors = vectors - vectors.sum(0) / (len(rows) + 5)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     pairs = np.square(holders @ vectors).sum(1) - sizes
-    coherence = np.maximum(pairs / np.maximum(sizes * (sizes - 1), 1), 0) ** _POWER
-    # A point that a single review makes is known only by its being a thing.
-    judged = set(map(stem, things(hit.snippet.text for hit in sentences[:_NAMED_FROM])))
-    coherence += [0.02 if key in judged else 0.001 for key in stems]
+    coherence = np.sqrt(np.maximum(pairs / np.maximum(sizes * (sizes - 1), 1), 0))
+    roles = described(hit.snippet.text for hit in sentences)
+    shares = np.array([roles[key] for key in stems]) / sizes
+    coherence = (coherence + _ALONE) * np.clip(shares / _USUAL_ROLE, _VERB, 1)
     return _Keys(sentences, stems, holders, coherence)
 
 
@@ -95,7 +100,7 @@ def _read_in_turn(reader: Reader, pool: Pool, side: Polarity, keys: _Keys) -> It
         if (name := name_of(keys.stems[best], texts)) not in names:
             names.add(name)
             point = _read(reader, pool, side, name, name.split()[-1] in things(texts))
-            left[np.isin(rows, [hit.row for hit in point.found])] *= 0.25
+            left[np.isin(rows, [hit.row for hit in point.found])] *= _TAKEN
             yield point
 
 
@@ -104,4 +109,8 @@ def _read(reader: Reader, pool: Pool, side: Polarity, name: str, is_thing: bool)
     text = template.format(name=name, Name=name.capitalize())
     question = Question(text, reader.encoder.question(text))
     [hits] = reader.read(Query(Plan((), "opinion"), question, (pool,)))
-    return Point(name, text, side, tuple(h for h in hits.found if h.snippet.kind == "review"))
+    found = tuple(hit for hit in hits.found if hit.snippet.kind == "review")
+    index, keys = word_index(pool), filter(is_topical, map(stem, WORD.findall(name)))
+    rows = {row for key in keys if key in index for row in index[key].tolist()}
+    named = {hit.snippet.document for hit in found if hit.row in rows and hit.polarity == side}
+    return Point(name, text, side, found, len(named))
