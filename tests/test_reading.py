@@ -103,6 +103,11 @@ def test_a_misspelling_that_one_review_shares_finds_the_others_too(reviewed):
     assert answer.entities[0].mentions == 7
 
 
+def test_a_real_word_is_not_taken_for_a_misspelling(reviewed):
+    assistant = reviewed("My wife loved the garden. My wife liked the bed.", model="fast")
+    assert assistant.answer("How is the wifi?").status == "no_evidence"
+
+
 def test_a_sentence_is_read_with_its_review(reviewed):
     answer = reviewed("We tried the sauna. It was barely warm.", *FILLER).answer(
         "How is the sauna?"

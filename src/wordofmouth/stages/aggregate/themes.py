@@ -21,12 +21,12 @@ def distinct(points: Iterable[Point], side: Polarity | None, limit: int) -> list
     kept: list[Point] = []
     taken: list[set[int]] = []
     for point in sorted(points, key=_worth, reverse=True):
-        own = {hit.row for hit in point.found if hit.polarity == point.side}
         enough = _FEWEST_REVIEWS if len(kept) >= _FEWEST_THEMES else 1
-        is_new = all(len(own & rows) < _OVERLAP * len(own) for rows in taken)
+        shown = {hit.row for hit in point.found if side in (None, hit.polarity)}
+        is_new = all(len(shown & rows) < _OVERLAP * min(len(shown), len(rows)) for rows in taken)
         if is_new and enough <= _reviews(point, point.side) <= point.named / _LEAST_NAMED:
             kept.append(point)
-            taken.append({hit.row for hit in point.found})
+            taken.append(shown)
     sides = {point.side for point in kept}
     sure = [p for own in sides for p in [p for p in kept if p.side == own][: limit // 3]]
     chosen = sorted(kept, key=lambda point: not any(point is other for other in sure))[:limit]
@@ -58,7 +58,9 @@ def themes_of(
 
 def _worth(point: Point) -> float:
     """The expected number of its reviews, and a little less where few of them use its name."""
-    scores = {h.snippet.document: h.score for h in reversed(point.found) if h.polarity == point.side}
+    scores = {
+        h.snippet.document: h.score for h in reversed(point.found) if h.polarity == point.side
+    }
     return float(sum(scores.values()) * (point.named / max(len(scores), 1)) ** 0.25)
 
 

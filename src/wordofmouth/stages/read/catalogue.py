@@ -27,9 +27,9 @@ from wordofmouth.store.pool import Details, Entity
 from wordofmouth.store.store import Store
 from wordofmouth.store.wordindex import WordIndex
 
-WHOLE_REVIEWS, WHOLE_ENTITIES = 3_000, 200
+WHOLE_REVIEWS, WHOLE_ENTITIES = 5_000, 200
 # The most entities and reviews that each round adds. It adds `_FEWEST` entities however large.
-_ROUNDS = ((6, 500), (8, 1_000), (10, 1_000))
+_ROUNDS = ((6, 500), (10, 1_500), (16, 2_000))
 _FEWEST, _SHORTLIST = 3, sum(most for most, _ in _ROUNDS)
 _SENTENCES, _MARKS, _UNSEEN_REVIEWS = 150, 25, 3
 _OWN_WORD = 0.8

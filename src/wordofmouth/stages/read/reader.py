@@ -8,6 +8,7 @@ from wordofmouth.stages.hits import Hits
 from wordofmouth.stages.protocols import Query, Selector
 from wordofmouth.stages.read.sides import hits_of
 from wordofmouth.stages.read.words import WORD, usual_spelling
+from wordofmouth.store.lexicon import COINED, rarity, stem
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,11 @@ class Reader:
         ]
 
     def _respelt(self, query: Query) -> Query:
-        """A word that the model does not know takes the reviews' usual spelling of it."""
+        """What neither the model nor the dictionary knows takes the reviews' usual spelling."""
 
         def mended(match: re.Match[str]) -> str:
-            pools = () if self.encoder.knows(match[0]) else query.pools
+            is_word = self.encoder.knows(match[0]) or rarity(stem(match[0])) < COINED
+            pools = () if is_word else query.pools
             return next(filter(None, (usual_spelling(pool, match[0]) for pool in pools)), match[0])
 
         text = WORD.sub(mended, query.question.text)

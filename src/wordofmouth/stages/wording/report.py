@@ -8,7 +8,7 @@ from wordofmouth.answer import Evidence, Period, Polarity, Tally, Theme
 from wordofmouth.stages.aggregate.trend import Share
 from wordofmouth.stages.kinds.report import Line, Report
 from wordofmouth.stages.wording.scope import day, described
-from wordofmouth.stages.wording.themes import SIDES, on_side, overall_text, saying
+from wordofmouth.stages.wording.themes import overall_text, saying
 from wordofmouth.stages.wording.trend import contrast_text, period_name
 from wordofmouth.store.filters import Filters
 
@@ -17,14 +17,17 @@ _POLARITIES = ("positive", "mixed", "neutral", "negative")
 
 
 def report_page(report: Report) -> str:
-    summary = report.summary
+    summary = report.praise
     [tally], periods = summary.entities, report.lines[0].periods
     opening = overall_text(tally) if tally.reviews else summary.text
     if periods:
         opening += f" They run from {day(periods[0].since)} to {day(periods[-1].until)}."
     if summary.filters and tally.reviews:
         opening += f" This counts only {described(Filters.parse(summary.filters))}."
-    sides = (_side(on_side(summary.themes, side), side, tally) for side in SIDES)
+    sides = (
+        _side(summary.themes, "positive", tally),
+        _side(report.complaints.themes, "negative", tally),
+    )
     key = "".join(f'<span><i class="{side}"></i>{side}</span>' for side in _POLARITIES)
     return f"""<!doctype html>
 <html lang="en">
@@ -51,24 +54,20 @@ what it rests on.</footer>
 def _side(themes: Sequence[Theme], side: Polarity, tally: Tally) -> str:
     items = []
     for theme in themes:
-        evidence = sorted(theme.evidence, key=lambda item: item.polarity != side)
         items.append(
             f'<article><h3 dir="auto">{escape(theme.name)}'
             f"<small>{saying(theme, side):,} of {tally.reviews:,} reviews</small></h3>"
             f"{_bar(theme, theme.mentions)}"
             f'<blockquote dir="auto">{escape(theme.evidence[0].text)}</blockquote>'
-            f"<details><summary>All {theme.mentions:,} that mention it</summary>"
-            f"<ul>{''.join(map(_passage, evidence))}</ul></details></article>"
+            f"<details><summary>What they wrote</summary>"
+            f"<ul>{''.join(map(_passage, theme.evidence))}</ul></details></article>"
         )
     listed = "".join(items) or "<p>Nothing specific.</p>"
     return f"<section><h2>{_HEADINGS[side]}</h2>{listed}</section>"
 
 
 def _passage(item: Evidence) -> str:
-    return (
-        f'<li><i class="{item.polarity}" title="{item.polarity}"></i>'
-        f"<bdi>{escape(item.text)}</bdi> <small>review {escape(item.doc_id)}</small></li>"
-    )
+    return f"<li><bdi>{escape(item.text)}</bdi> <small>review {escape(item.doc_id)}</small></li>"
 
 
 def _bar(counted: Tally | Theme, whole: int) -> str:
@@ -115,9 +114,8 @@ def _standings(report: Report) -> str:
         (_name(own), _share(own.own), _share(own.others), _verdict(own.standing, "no clear gap"))
         for own in report.lines
     ]
-    return (
-        f"<p>Of the reviews with an opinion, the share that complain, here and at {others}.</p>"
-        + _table(("Point", "Here", "The rest", "Standing"), rows)
+    return f"<p>The share of all reviews that complain, here and at {others}.</p>" + _table(
+        ("Point", "Here", "The rest", "Standing"), rows
     )
 
 
@@ -127,7 +125,7 @@ def _name(line: Line) -> str:
 
 def _share(share: Share) -> str:
     if not share.among:
-        return "<small>no opinions</small>"
+        return "<small>no reviews</small>"
     counts = f"{share.complaints:,} of {share.among:,}"
     return f"{share.complaints / share.among:.0%} <small>{counts}</small>"
 

@@ -22,9 +22,9 @@ def themes_text(tallies: Sequence[Tally], themes: Sequence[Theme], side: Polarit
 
 
 def on_side(themes: Sequence[Theme], side: Polarity) -> list[Theme]:
-    """Those that were named from this side, as their first quote is, commonest first."""
-    own = [theme for theme in themes if theme.evidence[0].polarity == side]
-    return sorted(own, key=lambda theme: -saying(theme, side))
+    """Commonest first, but those named from the other side, as their first quote is, come last."""
+    own = [theme for theme in themes if saying(theme, side)]
+    return sorted(own, key=lambda theme: (theme.evidence[0].polarity != side, -saying(theme, side)))
 
 
 def saying(theme: Theme, side: Polarity) -> int:
@@ -48,5 +48,7 @@ def _points(themes: Sequence[Theme], side: Polarity) -> str:
     for theme in themes:
         count = saying(theme, side)
         noun = "" if points else " review" if count == 1 else " reviews"
-        points.append(f"{theme.name} ({count:,}{noun}), {quote(theme.evidence[0], theme.name)}")
+        best = next(item for item in theme.evidence if item.polarity == side)
+        name = theme.name if best is theme.evidence[0] else f"on {theme.name!r}"
+        points.append(f"{name} ({count:,}{noun}), {quote(best, theme.name)}")
     return f"Main {_NOUNS[side]}: {'; '.join(points)}."
