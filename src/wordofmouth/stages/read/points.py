@@ -26,7 +26,7 @@ from wordofmouth.store.pool import Pool
 _SENTENCES, _KEYS, _NAMED_FROM = 800, 250, 60
 # Among many sentences the likeliest words are nearly always points, so fewer need trying.
 _TRIES, _TRIES_AMONG_MANY, _MANY = 30, 16, 1_000
-# A word that one review has is worth `_ALONE`, and one that is no noun or adjective a `_VERB` share.
+# What a word of one review is worth, and the share kept by one that is no noun or adjective.
 _ALONE, _VERB, _USUAL_ROLE = 0.02, 0.1, 0.4
 # What a sentence still counts for, once a point has it.
 _TAKEN = 0.25
