@@ -22,15 +22,21 @@ from rasa_sdk.executor import ActionExecutorRunResult, ActionName
 from wordofmouth.ingest.importing import put_review
 from wordofmouth.serving.mcp import create_mcp_server
 from wordofmouth.serving.rasa import RasaTracker
-from wordofmouth.serving.replies import inert_markdown
+from wordofmouth.serving.replies import AnswerPage, inert_markdown
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ACTION = "action_answer_from_reviews"
 QUIET = "Is the Harbour Light quiet?"
 CONVERSATIONS = {
-    "one question": [QUIET],
-    "comparison": ["Which has better service, Saffron Table or Luca's?"],
-    "follow-up": ["I need a hotel.", "How about the Old Mill Inn?", "Is it clean?"],
+    "one question": ("topic", [QUIET]),
+    "comparison": ("topic", ["Which has better service, Saffron Table or Luca's?"]),
+    "follow-up": ("topic", ["I need a hotel.", "How about the Old Mill Inn?", "Is it clean?"]),
+    "no entity": ("topic", ["Is it clean?"]),
+    "no evidence": ("topic", ["Does the Old Mill have a karaoke bar?"]),
+    "themes": ("themes", ["What are the main complaints about the Old Mill?"]),
+    "ranking": ("ranking", ["Which hotel is the quietest?"]),
+    "trend": ("trend", ["Has the Harbour Light got worse over time?"]),
+    "help": ("help", ["What can I ask you?"]),
 }
 
 
@@ -87,11 +93,12 @@ def run_example(name, *arguments, **environment):
     return subprocess.check_output(command, env=os.environ | environment, text=True, timeout=120)
 
 
-@pytest.mark.parametrize("texts", CONVERSATIONS.values(), ids=CONVERSATIONS)
-def test_every_interface_gives_the_librarys_answer(assistant, service, wom, example, texts):
+@pytest.mark.parametrize(("kind", "texts"), CONVERSATIONS.values(), ids=CONVERSATIONS)
+def test_every_interface_gives_the_librarys_answer(assistant, service, wom, example, kind, texts):
     turns = [{"speaker": "US"[n % 2], "text": text} for n, text in enumerate(texts)]
-    answer = assistant.answer(turns).to_dict()
-    assert answer["status"] == "answered"
+    found = assistant.answer(turns)
+    answer = found.to_dict()
+    assert found.kind == kind
     paged = answer | {"evidence_total": len(answer["evidence"])}
 
     if len(texts) == 1:
@@ -108,12 +115,39 @@ def test_every_interface_gives_the_librarys_answer(assistant, service, wom, exam
     with completions.stream(model="wordofmouth", messages=messages) as stream:
         assert stream.get_final_completion().choices[0].message.content == answer["text"]
 
-    assert run_action(service, said(*texts)).responses == [
-        {"text": answer["text"], "custom": paged}
-    ]
+    messages = [{"text": answer["text"], "custom": paged}] if found.knowledge_seeking else []
+    assert run_action(service, said(*texts)).responses == messages
 
     tool = call_tool(assistant, "ask_reviews", question=texts[-1], history=turns[:-1], limit=50)
     assert tool.structured_content == json.loads(tool.content[0].text) == paged
+
+
+def test_a_turn_says_that_the_page_changed_in_every_interface(assistant, service, wom, example):
+    pages = "Harbour Light", None, "Old Mill"
+    texts = "Is Juniper B&B quiet?", assistant.answer("Is Juniper B&B quiet?").text, "Is it clean?"
+    spoken = list(zip("USU", texts, pages, strict=True))
+    turns = [{"speaker": who, "text": text, "entity": page} for who, text, page in spoken]
+    answer = assistant.answer(turns)
+    assert [tally.id for tally in answer.entities] == ["the-old-mill-inn"]
+
+    roles = {"U": "user", "S": "assistant"}
+    messages = [{"role": roles[who], "content": text, "entity": page} for who, text, page in spoken]
+    history = [events.SlotSet("wom_entity", pages[0]), *said(*texts)]
+    history.append(events.SlotSet("wom_entity", pages[2]))
+    typed = f"/entity {pages[0]}\n{texts[0]}\n/entity {pages[2]}\n{texts[2]}\n"
+    tool = call_tool(
+        assistant, "ask_reviews", question=texts[2], history=turns[:2], entity=pages[2]
+    )
+    assert {
+        service.post("/v1/answer", json={"turns": turns}).json()["text"],
+        service.post("/v1/chat/completions", json={"messages": messages}).json()["wordofmouth"][
+            "text"
+        ],
+        run_action(service, history, {"wom_entity": pages[2]}).responses[0]["text"],
+        tool.structured_content["text"],
+    } == {answer.text}
+    chat = wom("chat", example / "reviews.csv", "--with", example / "faqs.csv", input=typed)
+    assert answer.text in chat.stdout
 
 
 def test_openai_reads_parts_and_passes_over_other_roles(service, assistant):
@@ -320,6 +354,17 @@ def test_mcp_tools_find_summarise_and_explain(assistant, service):
     assert failed.is_error and "No entity has the id or name 'Nowhere'" in failed.content[0].text
 
 
+def test_mcp_rankings_and_trends_are_the_librarys(assistant):
+    ranking = call_tool(
+        assistant, "rank_entities", wishes=["quiet"], category="hotel", entities=[""]
+    )
+    trend = call_tool(assistant, "review_trend", entity="Old Mill", topic="")
+    expected = assistant.ranking("quiet", category="hotel"), assistant.trend("Old Mill")
+    assert [answer.kind for answer in expected] == ["ranking", "trend"]
+    for tool, answer in zip((ranking, trend), expected, strict=True):
+        assert tool.structured_content == AnswerPage.of(answer, 20).to_dict()
+
+
 @pytest.mark.parametrize("entity", ["", " "])
 def test_an_empty_entity_is_no_entity(assistant, entity):
     tool = call_tool(assistant, "ask_reviews", question=QUIET, entity=entity)
@@ -328,9 +373,10 @@ def test_an_empty_entity_is_no_entity(assistant, entity):
 
 def test_mcp_tools_are_described(assistant):
     tools = asyncio.run(create_mcp_server(assistant).list_tools())
-    assert [tool.name for tool in tools] == ["ask_reviews", "find_entities", "summarise_reviews"]
+    names = "ask_reviews find_entities summarise_reviews rank_entities review_trend"
+    assert [tool.name for tool in tools] == names.split()
     assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
-    assert [tool.output_schema["type"] for tool in tools] == ["object"] * 3
+    assert [tool.output_schema["type"] for tool in tools] == ["object"] * 5
     assert "evidence_total" in tools[0].output_schema["properties"]
 
 
