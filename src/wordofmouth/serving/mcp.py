@@ -61,7 +61,7 @@ def create_mcp_server(assistant: Assistant) -> MCPServer:
         """Ask what reviews say about an entity, or compare several by naming them. Gives how many
         reviews are positive and negative on the point, and the sentences that say so. If the
         status is `clarify`, ask again with the id of one of the `candidates` as `entity`."""
-        turns = [*(history or []), Turn(speaker="U", text=question)]
+        turns = [*(history or []), Turn(speaker="U", text=question, entity=entity)]
         with _reasons_passed_on():
             answer = assistant.answer(turns, entity, filters=filter_values(filters))
         return _result(AnswerPage.of(answer, limit, offset).to_dict())
