@@ -19,6 +19,7 @@ ANSWER = "reviews of Harbour Light Hotel mention this"
 SHOWN = {
     "README.md": ANSWER,
     "docs/answers.md": ANSWER,
+    "docs/open-questions.md": "Main complaints",
     "docs/own-data.md": "The FAQ of Harbour Light Hotel says",
     "docs/store.md": "Juniper B&B",
     "docs/integrations.md": ANSWER,

@@ -17,8 +17,8 @@ from wordofmouth.stages.plan import Question
 Wanted = Literal["positive", "negative", "yes"]
 OPPOSITES = {"positive": "negative", "negative": "positive", "yes": "no"}
 
-# Every entity starts with this many reviews that are evenly split.
-_PRIOR_REVIEWS = 6
+# Every entity starts with this many reviews, evenly split but for a lead that its tone earns.
+_PRIOR_REVIEWS, _MOST_EXPECTED, _TONE_REVIEWS = 6, 0.5, 10
 # What is lost of a score as the share of an entity's reviews that speak of the wish nears nothing.
 _SILENCE = 0.5
 
@@ -68,14 +68,23 @@ def combined(merits: Floats) -> Floats:
     return (merits.mean(0) + merits.min(0)) / 2
 
 
-def standings(found: Sequence[Sequence[Hits]], wanted: Sequence[Wanted]) -> list[Standing]:
-    """`found` has each entity's hits for each wish. The best for the wishes come first."""
+def standings(
+    found: Sequence[Sequence[Hits]], wanted: Sequence[Wanted], tones: Sequence[float]
+) -> list[Standing]:
+    """`found` has each entity's hits for each wish. The best for the wishes come first.
+
+    Where few speak of a wish, an entity is expected to do as its reviews' `tones` do otherwise.
+    """
     if not found:
         return []
+    sizes = np.array([own[0].pool.reviews for own in found], np.float32)
+    ahead = np.array(tones, np.float32) - np.average(tones, weights=sizes + 1)
+    expected = np.clip(2 * ahead, -_MOST_EXPECTED, _MOST_EXPECTED) * sizes / (sizes + _TONE_REVIEWS)
     merits, variances = [], np.zeros(len(found))
     for wish, own in zip(zip(*found, strict=True), wanted, strict=True):
         pro, con, mentions, reviews = np.array([_counts(hits, own) for hits in wish], np.float32).T
-        merits.append(merit(pro, con, mentions, reviews, own))
+        credit = _PRIOR_REVIEWS * expected * (own == "positive")
+        merits.append(merit(pro + credit, con, mentions, reviews, own))
         share, width = (pro + 1) / (pro + con + 2), 1 if own == "negative" else 2
         variances += (width / len(wanted)) ** 2 * share * (1 - share) / (mentions + _PRIOR_REVIEWS)
     scores = combined(np.array(merits))

@@ -13,7 +13,7 @@ from wordofmouth.stages.hits import Hit, Hits
 
 _MOST_PERIODS, _FEWEST_PERIODS, _MENTIONS_EACH = 8, 4, 8
 _MONTHS = (1, 3, 6, 12, 24, 60, 120, 600, 6_000, 60_000)
-_CHANCE, _SURE = 0.05, 0.5
+_CHANCE, _SURE = 0.05, 0.8
 
 
 class Share(NamedTuple):
@@ -91,8 +91,10 @@ def newest_first(found: Sequence[Hit]) -> list[Hit]:
     """But for the latest sure hit of each side, which lead."""
     ordered = sorted(found, key=lambda hit: hit.snippet.details.date or "", reverse=True)
     leads: dict[str | None, Hit] = {}
-    for hit in sorted(ordered, key=lambda hit: hit.score * hit.certainty < _SURE):
-        leads.setdefault(hit.polarity, hit)
+    for side in {hit.polarity for hit in found}:
+        own = [hit for hit in ordered if hit.polarity == side]
+        surest = max(hit.score * hit.certainty for hit in own)
+        leads[side] = next(hit for hit in own if hit.score * hit.certainty >= _SURE * surest)
     return sorted(ordered, key=lambda hit: leads[hit.polarity] is not hit)
 
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from wordofmouth.answer import Answer
-from wordofmouth.stages.aggregate.ranking import standings, wanted_by
+from wordofmouth.languages.vocabulary import english
+from wordofmouth.stages.aggregate.ranking import Wanted, standings, wanted_by
 from wordofmouth.stages.aggregate.topic import together, topic_of
 from wordofmouth.stages.hits import Hits
-from wordofmouth.stages.plan import Plan
+from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.stages.read.catalogue import Catalogue
-from wordofmouth.stages.read.overall import overall_question, read_or_overall
+from wordofmouth.stages.read.overall import overall_question, read_or_overall, tone
 from wordofmouth.stages.read.reader import Reader
 from wordofmouth.stages.wording.ranking import ranking_text, unranked_text
 from wordofmouth.store.pool import Pool
@@ -24,10 +25,7 @@ def ranking_answer(
     """With the pools that were read. Of a catalogue, only entities with evidence are listed."""
     wishes = plan.questions or (overall_question(reader),)
     wanted = [wanted_by(wish, plan.side) for wish in wishes]
-    wishes = tuple(
-        replace(wish, form="yes_no" if own == "yes" else "open")
-        for wish, own in zip(wishes, wanted, strict=True)
-    )
+    wishes = tuple(_as_read(reader, *own) for own in zip(wishes, wanted, strict=True))
     reading = replace(plan, questions=wishes) if plan.questions else plan
 
     def read(ids: Sequence[str]) -> list[tuple[Hits, ...]]:
@@ -41,7 +39,8 @@ def ranking_answer(
         found = every.read(read, plan.category, plan.filters, plan.questions or [None], wanted)
         among = len(every.members(plan.category))
     pools = [own[0].pool for own in found]
-    ranked = [own for own in standings(found, wanted) if plan.entities or own.is_mentioned]
+    tones = [tone(reader, pool) if plan.questions and "positive" in wanted else 0 for pool in pools]
+    ranked = [own for own in standings(found, wanted, tones) if plan.entities or own.is_mentioned]
     answer = Answer("no_evidence", unranked_text(len(found), among), plan.intent, kind="ranking")
     if not ranked:
         return answer, pools
@@ -58,3 +57,12 @@ def ranking_answer(
             answer, status="answered", text=text, evidence=whole.evidence, topics=parts
         )
     return answer, pools
+
+
+def _as_read(reader: Reader, wish: Question, wanted: Wanted) -> Question:
+    if wanted != "yes":
+        return replace(wish, form="open")
+    if wish.form == "yes_no":
+        return wish
+    text = english("points")["questions"]["fact"].format(name=wish.text.rstrip("?"))
+    return replace(wish, form="yes_no", vectors=reader.encoder.question(text))

@@ -13,16 +13,17 @@ from wordofmouth.stages.hits import Hit, Hits
 from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.stages.protocols import Query, Selection
 from wordofmouth.stages.read.reader import Reader
-from wordofmouth.stages.read.sides import hits_of
+from wordofmouth.stages.read.sides import hits_of, side_chances
 from wordofmouth.store.pool import Details, Pool
 
 SIGNS: dict[Polarity | None, int] = {"positive": 1, "negative": -1, "neutral": 0, None: 0}
 _POLARITIES: dict[int, Polarity] = {1: "positive", -1: "negative", 0: "neutral"}
 _GOOD_RATING, _BAD_RATING = 0.75, 0.5
-_BLOCK = 512
+_BLOCK, _SAMPLE = 512, 200
 
 _questions: WeakKeyDictionary[Encoder, Question] = WeakKeyDictionary()
 _opinions: WeakKeyDictionary[Pool, list[Hit]] = WeakKeyDictionary()
+_tones: WeakKeyDictionary[Pool, float] = WeakKeyDictionary()
 _verdicts: WeakKeyDictionary[Pool, tuple[Hit, ...]] = WeakKeyDictionary()
 
 
@@ -50,6 +51,19 @@ def verdicts(reader: Reader, pool: Pool) -> Hits:
         reviews = groupby(opinions(reader, pool), lambda hit: hit.snippet.document)
         found = _verdicts[pool] = tuple(_verdict(list(own)) for _, own in reviews)
     return Hits(pool, found)
+
+
+def tone(reader: Reader, pool: Pool) -> float:
+    """From -1 to 1: how far praise outweighs complaint, in an even sample of the sentences."""
+    if (found := _tones.get(pool)) is None:
+        rows = np.flatnonzero(~pool.is_faq)
+        if not len(rows):
+            return 0
+        sample, question = rows[:: len(rows) // _SAMPLE + 1], overall_question(reader).vectors
+        logits = reader.encoder.matcher.sides(question, pool.features, sample)
+        chances, _ = side_chances(logits, np.zeros(len(sample), np.float32))
+        found = _tones[pool] = float(np.mean(chances[:, 0] - chances[:, 1]))
+    return found
 
 
 def read_or_overall(reader: Reader, plan: Plan, pools: tuple[Pool, ...]) -> list[list[Hits]]:

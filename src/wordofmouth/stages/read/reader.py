@@ -31,7 +31,7 @@ class Reader:
             pools = () if is_word else query.pools
             return next(filter(None, (usual_spelling(pool, match[0]) for pool in pools)), match[0])
 
-        text = WORD.sub(mended, query.question.text)
-        if text == query.question.text:
+        text = WORD.sub(mended, query.question.vectors.text)
+        if text == query.question.vectors.text:
             return query
         return replace(query, question=replace(query.question, vectors=self.encoder.question(text)))

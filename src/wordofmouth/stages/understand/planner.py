@@ -134,7 +134,11 @@ class Planner:
             request.topics and utterance.labels["act"] == "ranking" != request.act
         ):
             topics = [" ".join(request.topics)] if kind == "trend" else request.topics[:MAX_TOPICS]
-            return tuple(Question(f"{t}?", self.encoder.question(f"{t}?")) for t in topics if t)
+            is_fact = (
+                kind == "ranking" and len(topics) == 1 and utterance.labels["factual"] == "yes"
+            )
+            texts = [f"{topic}?" for topic in topics if topic]
+            return tuple(Question(t, self.encoder.question(t), factual=is_fact) for t in texts)
         questions: list[Question] = []
         for part in (
             _BREAK.split(text)[-MAX_TOPICS:] if utterance.labels["several"] == "yes" else ()

@@ -30,7 +30,7 @@ def unquoted(answer: Answer) -> list[Evidence]:
     quoted = set(map(int, _CITATION.findall(answer.text)))
     groups: dict[tuple[str, str], list[Evidence]] = defaultdict(list)
     labels = _labels(answer)
-    for item in answer.evidence:
+    for item in _reasons_first(answer, quoted) if answer.kind == "ranking" else answer.evidence:
         if item.citation not in quoted:
             groups[item.entity, labels[item.citation]].append(item)
     return [item for turn in zip_longest(*groups.values()) for item in turn if item]
@@ -51,6 +51,16 @@ def exhausted_text(answer: Answer) -> str:
     passages = len(answer.evidence)
     quoted = "the only passage" if passages == 1 else f"all {passages:,} passages"
     return f"There is nothing more: I have quoted {quoted} that I found on this."
+
+
+def _reasons_first(answer: Answer, quoted: set[int]) -> list[Evidence]:
+    """In the ranking's order, and first what takes the side of the leader's quote."""
+    places = {tally.id: place for place, tally in enumerate(answer.entities)}
+    lead = next((e for e in answer.evidence if e.citation in quoted), answer.evidence[0])
+    side = lead.stance or lead.polarity
+    return sorted(
+        answer.evidence, key=lambda e: (places[e.entity], side not in (e.stance, e.polarity))
+    )
 
 
 def _labels(answer: Answer) -> dict[int, str]:

@@ -50,19 +50,25 @@ def unranked_text(read: int, among: int) -> str:
 def _lead(names: list[str], wishes: Sequence[Topic], wanted: Sequence[Wanted], level: int) -> str:
     splits = [split(wish.entities[0], own) for wish, own in zip(wishes, wanted, strict=True)]
     is_worst = "negative" in wanted
-    if not is_worst and all(pro < con for pro, con in splits):
+    if not is_worst and all(pro < max(con, 1) for pro, con in splits):
         return "None of them has mainly reviews in its favour."
     if is_worst and not any(own.entities[0].negative + own.entities[0].mixed for own in wishes):
         return "None of them has complaints on this."
     if len(names) == 1:
         return f"Only {names[0]} has reviews on this."
+    if "yes" in wanted:
+        rest = "" if level == 1 else f", but cannot be told apart from {_rivals(names, level)}"
+        return f"{names[0]} has the clearest yes{rest}."
     if level == 1:
         return f"{names[0]} has clearly the {'worst' if is_worst else 'best'} reviews."
-    others = names[1:level] if level <= _SHOWN else [names[1], "others"]
     return (
         f"{names[0]} comes out {'worst' if is_worst else 'best'}, but on these counts it cannot be "
-        f"told apart from {listed(others, 'and')}."
+        f"told apart from {_rivals(names, level)}."
     )
+
+
+def _rivals(names: list[str], level: int) -> str:
+    return listed(names[1:level] if level <= _SHOWN else [names[1], "others"], "and")
 
 
 def _label(question: str) -> str:
