@@ -54,7 +54,7 @@ class WordIndex:
                     owners.append(places[entity_id])
                     self._details.append(details)
                 progress(len(rows))
-        self.owners = np.array(owners, np.intp)
+        self.owners, self.entities = np.array(owners, np.intp), len(ids)
         self._keys: dict[str, int] = {}
         filed = [self._keys.setdefault(key(word), len(self._keys)) for word in numbers]
         keys = np.array(filed, np.int32)[np.array(held, np.intp)]

@@ -22,9 +22,10 @@ def help_answer(plan: Plan, store: Store) -> Answer:
         return Answer("not_needed", text, plan.intent, kind="help")
     count, suggestions = store.entity_count(), _suggestions(store, entity)
     others = "" if count == 1 else f" and {count - 1:,} other{'s' * (count > 2)}"
+    examples = listed([f'"{own}"' for own in suggestions], "or")
     text = (
         f"I answer questions from the reviews of {entity.name}{others}, with counts and quotes. "
-        f"Try {listed([f'{chr(34)}{own}{chr(34)}' for own in suggestions], 'or')}."
+        f"Try {examples}."
     )
     return Answer("not_needed", text, plan.intent, kind="help", suggestions=suggestions)
 

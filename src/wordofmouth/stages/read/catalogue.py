@@ -160,7 +160,9 @@ class _Search:
 
     def _by_entity(self, values: Floats) -> Floats:
         admitted = self.index.admitted(self.filters)
-        return np.bincount(self.index.owners, values * admitted).astype(np.float32)
+        return np.bincount(self.index.owners, values * admitted, self.index.entities).astype(
+            np.float32
+        )
 
 
 def _words(text: str, details: Details) -> set[str]:
