@@ -9,6 +9,6 @@ def entries():
 
     def entries(*paths, **options):
         inputs = read_inputs(paths, ReadOptions(**options))
-        return [entry for one in inputs for _, entry in one.entries()]
+        return [getattr(entry, "reason", entry) for one in inputs for _, entry in one.entries()]
 
     return entries

@@ -2,6 +2,7 @@
 
 import pytest
 
+from wordofmouth.ingest.exports.entries import Entry
 from wordofmouth.ingest.exports.inputs import ReadOptions, read_inputs
 from wordofmouth.ingest.profiles import profiles
 
@@ -460,7 +461,7 @@ EXPORTS = [
 )
 def test_an_export_gives_its_reviews_and_nothing_else(platform, name, has_ids, content, write):
     [one] = read_inputs([write(content, "Acorn.export")], ReadOptions())
-    kept = [e for _, e in one.entries() if not isinstance(e, str) and not e.deleted]
+    kept = [e for _, e in one.entries() if isinstance(e, Entry) and not e.deleted]
     scale = {"booking": 10, "steam": None, "airbnb": None}.get(platform, 5)
     assert one.platform == platform
     assert {entry.entity.name or entry.entity.id for entry in kept} == {name}

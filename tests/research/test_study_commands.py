@@ -62,7 +62,7 @@ def test_consensus_reports_the_given_selection(wom, write, turn, tmp_path):
 
 def test_bad_requests_are_refused(wom, write, turn, refused, tmp_path):
     a, out = write("a.json", [turn(1, response="Yes.")]), tmp_path / "out.json"
-    refused(wom("ensemble", "consensus", a, "-o", a), "one of the inputs")
+    refused(wom("ensemble", "consensus", a, "-o", a), "also an input")
     refused(wom("ensemble", "consensus", a, "--similarity", "rouge", "-o", out), "rouge_l")
     refused(wom("ensemble", "consensus", a, "--similarity", "wer=nan", "-o", out), "not a weight")
     refused(wom("ensemble", "consensus", a, write("b.json", []), "-o", out), "has 0")
@@ -135,7 +135,7 @@ def test_a_blind_sheet_comes_back_as_ratings(
     with sheet.open("w", encoding=encoding, newline="") as file:
         filled = [row[:4] + marks[row[3].removeprefix("System: ")] for row in rows]
         csv.writer(file, delimiter=delimiter).writerows([header, *filled])
-    refused(wom("report", *files, *options), "may hold ratings")
+    refused(wom("report", *files, *options), "not as wom wrote it")
     result = wom("report", *files, "--ratings", sheet, "--no-ablation", "--json")
     averages = [(r["System"], r["Average"]["value"]) for r in json.loads(result.stdout)["Ratings"]]
     assert averages == [("secret-a", 1.5), ("secret-b", 3), ("(reference responses)", 4.5)]

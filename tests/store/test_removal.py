@@ -192,15 +192,6 @@ def test_a_damaged_cache_is_made_again(damage, while_open, write, encoder, own_c
         assert store.pool("acorn").reviews == 2
 
 
-@pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
-def test_an_export_overwrites_only_an_earlier_one(name, write, wom):
-    path, other = write(EXPORT), write("Notes of my own", name)
-    assert "not an earlier export" in wom("export", path, "-o", other).output
-    assert other.read_text() == "Notes of my own"
-    other.unlink()
-    assert [wom("export", path, "-o", other).exit_code for _ in range(2)] == [0, 0]
-
-
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_an_export_to_a_full_disk_says_so(tmp_path, write, report):
     report(tmp_path / "s.db", write(EXPORT))

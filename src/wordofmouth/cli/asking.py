@@ -17,6 +17,7 @@ from wordofmouth.cli.options import (
     source_options,
     style_option,
 )
+from wordofmouth.cli.outputs import claim_outputs
 from wordofmouth.cli.printing import plain, print_json
 from wordofmouth.dialogue import MAX_TURNS, Turn, parse_dialogue
 from wordofmouth.errors import WomError
@@ -95,6 +96,7 @@ def summary(
     open_assistant: Opener, as_json: bool, side: Polarity | None, html: Path | None, **request: Any
 ) -> None:
     """Show the points that the reviews of ENTITY make, with counts and quotes."""
+    claim_outputs([html], open_assistant.sources)
     with open_assistant() as assistant:
         answer = assistant.summary(**request, side=side)
         if html:

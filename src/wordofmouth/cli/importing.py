@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordofmouth.cli.options import PATH, json_option, model_option, ray_option
+from wordofmouth.cli.outputs import claim_outputs
 from wordofmouth.cli.printing import plain, print_json
 from wordofmouth.errors import WomError
 
@@ -171,17 +172,14 @@ def info(source: str, list_entities: bool, as_json: bool) -> None:
 def export(source: str, output: Path | None) -> None:
     """Write out a store's reviews and FAQs. The JSON lines import again without loss."""
     from wordofmouth.files import atomic_text
-    from wordofmouth.store.exporting import is_export, write_csv, write_json_lines
+    from wordofmouth.store.exporting import write_csv, write_json_lines
 
     suffix = output.suffix.lower() if output else ".jsonl"
     if suffix not in (".jsonl", ".ndjson", ".json", ".csv"):
         raise WomError(f"Cannot tell the format of {output}. End its name in .jsonl or .csv.")
-    if output and output.resolve() == Path(source).resolve():
-        raise WomError(f"{output} is the source itself. Choose another path.")
+    claim_outputs([output], [source])
     write = write_csv if suffix == ".csv" else write_json_lines
     try:
-        if output and output.exists() and not (output.is_file() and is_export(output)):
-            raise WomError(f"{output} exists and is not an earlier export. Choose another path.")
         with (
             _open(source) as store,
             atomic_text(output) if output else nullcontext(sys.stdout) as file,

@@ -16,6 +16,7 @@ from wordofmouth.cli.options import (
     source_options,
     style_option,
 )
+from wordofmouth.cli.outputs import claim_outputs
 from wordofmouth.errors import WomError
 from wordofmouth.files import atomic_text
 
@@ -55,11 +56,7 @@ def predict(
     if bool(gold) != bool(labels):
         raise WomError("--gold and --labels go together. Give both, or neither.")
     lessons = [f / name for f in open_assistant.labelled for name in ("logs.json", "labels.json")]
-    inputs = [*open_assistant.sources, *lessons, logs, labels]
-    paths = [Path(path).resolve() for path in (*inputs, output, details) if path]
-    for written in filter(None, (output, details)):
-        if paths.count(written.resolve()) > 1:
-            raise WomError(f"{written} is also an input or the other output. Choose another path.")
+    claim_outputs([output, details], [*open_assistant.sources, *lessons, logs, labels])
     dialogues = track_files.read_logs(logs)
     known = track_files.read_labels(labels) if labels else [None] * len(dialogues)
     track_files.require_same_length(logs, dialogues, labels or logs, known)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordofmouth.cli.options import PATH, json_option
+from wordofmouth.cli.outputs import claim_outputs
 from wordofmouth.cli.printing import plain, print_json
 from wordofmouth.errors import WomError
 from wordofmouth.files import atomic_text, read_json
@@ -74,7 +75,7 @@ def fit(
 
     if (unseen_share is None) != (trained_on is None):
         raise WomError("--unseen-share and --trained-on go together. Give both or neither.")
-    _refuse_overwriting(output, labels, *files, trained_on)
+    claim_outputs([output], [labels, *files, trained_on])
     labelled, *systems = read_saved([labels, *files])
     gold, turns = labels_of(labelled), None
     if trained_on and unseen_share is not None:
@@ -99,7 +100,7 @@ def apply(rule: Path, files: Sequence[Path], output: Path) -> None:
     from wordofmouth.research.evaluation.combining import combine
     from wordofmouth.research.evaluation.saved import read_saved, write_saved
 
-    _refuse_overwriting(output, rule, *files)
+    claim_outputs([output], [rule, *files])
     match saved := read_json(rule):
         case {"stage": "detect" | "track" | "select", "experts": [*_]} if (
             saved.get("format_version") == RULE_FORMAT
@@ -135,7 +136,7 @@ def consensus(
     from wordofmouth.research.evaluation.combining import combine_responses
     from wordofmouth.research.evaluation.saved import read_saved
 
-    _refuse_overwriting(output, *files, selection)
+    claim_outputs([output], [*files, selection])
     mix = weighted(dict(map(_name_and_weight, similarities)))
     systems = read_saved([*files, selection] if selection else files)
     reported = systems.pop() if selection else None
@@ -151,6 +152,7 @@ def study(bundle: Path, html: Path | None, as_json: bool) -> None:
     from wordofmouth.models.bundle import Bundle
     from wordofmouth.research.evaluation.study import Study
 
+    claim_outputs([html])
     _show(f"Study of {bundle}", Study(Bundle.open(bundle)).tables(), html, as_json)
 
 
@@ -189,7 +191,8 @@ def report(labels: Path, files: Sequence[Path], **options: Any) -> None:
     from wordofmouth.research.evaluation.texts import Texts
 
     logs, knowledge = options["logs"], options["knowledge"]
-    _refuse_overwriting(options["html"], labels, *files, logs, knowledge, *options["ratings"])
+    inputs = [labels, *files, logs, knowledge, *options["ratings"]]
+    claim_outputs([options["html"], options["sheet"]], inputs)
     labelled, *saved = read_saved([labels, *files])
     if not labelled:
         raise WomError(f"{labels} has no turns. Give labels with at least one.")
@@ -221,11 +224,6 @@ def _name_and_weight(option: str) -> tuple[str, float]:
         if 0 < (number := float(weight or 1)) < math.inf:
             return name, number
     raise WomError(f"{weight!r} is not a weight. Give a positive number, as in {name}=0.5.")
-
-
-def _refuse_overwriting(output: Path | None, *inputs: Path | None) -> None:
-    if output and any(path and path.resolve() == output.resolve() for path in inputs):
-        raise WomError(f"{output} is one of the inputs. Write to another file.")
 
 
 def _show(title: str, tables: "Iterable[Table]", html: Path | None, as_json: bool) -> None:

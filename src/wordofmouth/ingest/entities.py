@@ -4,10 +4,12 @@ import pickle
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, count
+from typing import NamedTuple
 
 from wordofmouth.ingest import places
 from wordofmouth.ingest.identity import is_opaque
 from wordofmouth.ingest.matching import pages
+from wordofmouth.ingest.neighbours import Neighbours
 from wordofmouth.ingest.staging import TRACE, Staging, Subject
 from wordofmouth.store import catalogue, names, writing
 from wordofmouth.store.catalogue import Description, completed
@@ -21,6 +23,21 @@ _MAX_ALIASES = 100
 _NAMESAKES_COMPARED = 200
 _SAMPLE = 200
 _PAGE = 500
+
+
+class _Mention(NamedTuple):
+    """`entity` is the subject's own, completed by the one that --entities has `listed`."""
+
+    subject: int
+    given: Subject
+    entity: Entity
+    listed: Entity | None
+    wanted: Description
+
+    @property
+    def keys(self) -> set[str]:
+        listed = slug(self.listed.name) if self.listed else ""
+        return {self.entity.id, self.entity.name, self.wanted.slug, listed} - {""}
 
 
 class Resolver:
@@ -39,12 +56,7 @@ class Resolver:
         for page in pages(self._staging.subjects(number), _PAGE):
             self._ids_are_steady = self._most_ids_keep_their_names(s.entity for _, _, s in page)
             with self._database.transaction():
-                changed = False
-                for subject, newest, one in page:
-                    if otherwise and not (one.entity.id or one.entity.name):
-                        one = one._replace(entity=otherwise)
-                    changed |= self._resolve(subject, newest, one)
-                if changed:
+                if self._resolve_page([self._prepared(*one, otherwise) for one in page]):
                     writing.announce_change(self._database)
 
     def describe_the_rest(self) -> None:
@@ -66,22 +78,89 @@ class Resolver:
             catalogue.describe(self._database, [_description(stored.id, listed, "")])
             self._put(_updated(stored, listed, bool(listed.id), before))
 
-    def _resolve(self, subject: int, newest: str, given: Subject) -> bool:
-        listed = self._listed(given.entity)
+    def _prepared(
+        self, subject: int, newest: str, given: Subject, otherwise: Entity | None
+    ) -> _Mention:
         entity = given.entity
-        if listed:
+        if otherwise and not (entity.id or entity.name):
+            entity = otherwise
+        if listed := self._listed(entity):
             entity = replace(completed(entity, listed), id=entity.id or listed.id)
         if entity.name == entity.id:
             entity = replace(entity, name="")
         wanted = _description("", entity, given.source, newest)
         if given.descriptions:  # A store's export does not name a removed entity otherwise.
             wanted = wanted._replace(slug=wanted.slug or given.descriptions[-1].slug)
+        return _Mention(subject, given, entity, listed, wanted)
+
+    def _resolve_page(self, page: list[_Mention]) -> bool:
+        """Most entities are wholly new or just as they were, and share a few round trips."""
+        database = self._database
+        around = Neighbours(database, {key for one in page for key in one.keys})
+        new: list[Entity] = []
+        described: list[Description] = []
+
+        def flush() -> bool:
+            catalogue.describe(database, described)
+            added = bool(new) and catalogue.put_entities(database, new)
+            new.clear()
+            described.clear()
+            return added
+
+        changed = False
+        for one in page:
+            if entity := self._plainly(one, around):
+                own = [one.wanted]
+                own += [_description("", one.listed, one.given.source)] if one.listed else []
+                described += [d._replace(entity_id=entity.id) for d in own]
+                if entity.id not in around.entities:
+                    new.append(entity)
+                    self._tables.run("INSERT OR IGNORE INTO created VALUES (?)", entity.id)
+                self._note(one, entity.id)
+                around.touched |= {entity.id}
+            else:
+                changed |= flush()
+                changed |= self._resolve(one, around.touched)
+            around.touched |= one.keys
+        return flush() or changed
+
+    def _plainly(self, one: _Mention, around: Neighbours) -> Entity | None:
+        """The entity, if there is none like it or only one that this leaves as it is."""
+        _, given, entity, listed, wanted = one
+        if given.source == MARK or self._given or not around.touched.isdisjoint(one.keys):
+            return None
+        if not (related := around.related(one.keys)):
+            if not entity.id and self._has_namesake_elsewhere(wanted):
+                return None
+            entity_id = entity.id or wanted.slug
+            stored = replace(entity, id=entity_id, name=entity.name or entity_id)
+            return _renewed(stored, entity, listed, False, [])
+        found = around.entities.get(min(related))
+        if not found or len(related) > 1 or found.id in around.touched:
+            return None
+        before = around.descriptions[found.id]
+        is_known = any(known[1:-1] == wanted[1:-1] for known in before)
+        is_same = is_known and _renewed(found, entity, listed, False, before) == found
+        return found if is_same else None
+
+    def _note(self, one: _Mention, entity_id: str | None) -> None:
+        update = "UPDATE subjects SET entity_id = ? WHERE subject = ?"
+        self._tables.run(update, entity_id, one.subject)
+        if entity_id and one.entity.name:
+            row = entity_id, one.wanted.newest
+            self._tables.run("INSERT OR IGNORE INTO named VALUES (?, ?)", *row)
+
+    def _resolve(self, one: _Mention, touched: set[str]) -> bool:
+        subject, given, entity, listed, wanted = one
+        newest = wanted.newest
         entity_id = self._described_alike(given.descriptions) or (
             self._by_id(subject, wanted) if entity.id else self._by_name(entity, wanted)
         )
-        self._tables.run("UPDATE subjects SET entity_id = ? WHERE subject = ?", entity_id, subject)
+        in_this_file = self._tables.run("SELECT newest FROM named WHERE entity_id = ?", entity_id)
+        self._note(one, entity_id)
         if entity_id is None:
             return False
+        touched.add(entity_id)
         before = catalogue.descriptions(self._database, "entity_id = ?", entity_id)
         described = given.descriptions or [wanted]
         if given.source == MARK and not given.descriptions:
@@ -97,14 +176,8 @@ class Resolver:
             self._tables.run("INSERT OR IGNORE INTO created VALUES (?)", entity_id)
             stored = replace(entity, id=entity_id, name=entity.name or entity_id)
         is_news = all(d.slug != wanted.slug and not (newest and newest < d.newest) for d in before)
-        in_this_file = self._tables.run("SELECT newest FROM named WHERE entity_id = ?", entity_id)
-        if entity.name:
-            self._tables.run("INSERT OR IGNORE INTO named VALUES (?, ?)", entity_id, newest)
         renames = bool(entity.id) and (self._given or is_news) and (newest,) not in in_this_file
-        updated = _updated(stored, entity, renames, before)
-        if listed:
-            updated = _updated(updated, listed, bool(listed.id), before)
-        return self._put(updated)
+        return self._put(_renewed(stored, entity, listed, renames, before))
 
     def _listed(self, entity: Entity) -> Entity | None:
         """The description from --entities, which outranks that in the reviews' own rows."""
@@ -232,6 +305,13 @@ class Resolver:
 def _description(entity_id: str, entity: Entity, source: str, newest: str = "") -> Description:
     place = entity.city, entity.address
     return Description(entity_id, entity.id, slug(entity.name), *place, source, newest)
+
+
+def _renewed(
+    stored: Entity, given: Entity, listed: Entity | None, renames: bool, before: list[Description]
+) -> Entity:
+    updated = _updated(stored, given, renames, before)
+    return _updated(updated, listed, bool(listed.id), before) if listed else updated
 
 
 def _updated(stored: Entity, given: Entity, renames: bool, before: list[Description]) -> Entity:

@@ -100,14 +100,32 @@ def is_edit(row: Trace, known: Trace, ids: Ids, alike: Callable[[], float]) -> b
     if _dates_differ(row, known):
         return row.has_long_id and (ids.steady or alike() >= _REWORDED)
     if row.has_long_id:
-        vouched = same_source or ids.steady or not (has_text and known.source)
+        may_restart = ids.rows > 1 and _counts_rows(row.doc_id, ids)
+        vouched = (same_source and not may_restart) or ids.steady or not (has_text and known.source)
         return vouched or _same_date(row, known) or alike() >= _REWORDED
     if not has_text:
         return ids.steady or _same_date(row, known)
     if _same_date(row, known):
-        beyond_rows = row.doc_id.isdecimal() and int(row.doc_id) > 10 * (ids.rows + 100)
+        beyond_rows = row.doc_id.isdecimal() and not _counts_rows(row.doc_id, ids)
         return beyond_rows or alike() >= _REWORDED
     return alike() >= _RETOUCHED
+
+
+def is_excerpt(
+    row: Trace, known: Trace, named: bool, texts: Callable[[], tuple[str, str] | None]
+) -> bool:
+    """The author and the day are the same, and the text is not.
+
+    One export gives a title, another cuts the text short, and a third has a postscript.
+    """
+    if _differ(row.rating, known.rating) or (
+        named and row.source == known.source and not known.has_derived_id
+    ):
+        return False
+    if known.removed:
+        return row.telling and known.telling
+    short, long = sorted(map(letters, texts() or ("", "")), key=len)
+    return len(short.split()) > 4 and f" {short} " in f" {long} "
 
 
 def is_version(row: Trace, other: Trace, alike: float) -> bool:
@@ -137,6 +155,11 @@ def is_redated(row: Trace, known: Trace) -> bool:
 def days(date: str | None) -> tuple[str | None, str | None]:
     """A date, read both ways."""
     return date, date and f"{date[:4]}-{date[8:]}-{date[5:7]}"
+
+
+def _counts_rows(given_id: str, ids: Ids) -> bool:
+    counter = _COUNTER.fullmatch(given_id)
+    return bool(counter and int(counter[1]) <= 10 * (ids.rows + 100))
 
 
 def _same_date(one: Trace, other: Trace) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from wordofmouth.errors import WomError
-from wordofmouth.ingest import matching
+from wordofmouth.ingest import matching, withdrawals
 from wordofmouth.ingest.entities import Resolver
 from wordofmouth.ingest.exports.entries import Entry, Input
 from wordofmouth.ingest.exports.reviews import single_review
@@ -22,7 +22,7 @@ from wordofmouth.store.documents import Document, usual_scale
 from wordofmouth.store.migrations import prepare
 from wordofmouth.store.schema import is_cache, read_state, write_state
 from wordofmouth.store.store import Store
-from wordofmouth.store.traces import Trace
+from wordofmouth.store.traces import Removed, Trace
 
 BATCH_ROWS = 5_000
 BATCH_BYTES = 4_000_000
@@ -80,7 +80,9 @@ class Importer:
         done = 0
         while True:
             turn = read_state(self.database, "imports") or "0"
-            matching.Matcher(self.database, self.staging, number, self.replace).run()
+            ids = matching.Matcher(self.database, self.staging, number, self.replace).run()
+            if not done:
+                self._withdraw(withdrawals.find(self.database, self.staging, number, ids))
             try:
                 for batch in self._batches(done):
                     turn = self._commit(number, batch, turn)
@@ -88,6 +90,14 @@ class Importer:
                 return
             except _Overtaken:
                 continue
+
+    def _withdraw(self, found: list[withdrawals.Withdrawn]) -> None:
+        report = self.staging.report
+        if uids := {one.trace.uid for one in found if one.is_sure or self.replace}:
+            with self.database.transaction():
+                self.gone += writing.remove(self.database, list(uids), Removed.ALONE)
+            report.deleted += len(uids)
+        report.maybe_withdrawn += [one.trace.doc_id for one in found if one.trace.uid not in uids]
 
     def _batches(self, done: int) -> Iterator[list[Change]]:
         columns = ", ".join(f"w.{field}" for field in Trace._fields)

@@ -7,17 +7,17 @@ import pickle
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import NamedTuple, TypeVar
 
 from wordofmouth.ingest import identity
 from wordofmouth.ingest.identity import Ids
 from wordofmouth.ingest.staging import TRACE, Item, Staging
-from wordofmouth.store import inventory
+from wordofmouth.store import inventory, traces
 from wordofmouth.store.database import Database, each
 from wordofmouth.store.documents import content_hash
 from wordofmouth.store.schema import LOOSE
-from wordofmouth.store.traces import Removed, Trace
+from wordofmouth.store.traces import Removed, Trace, untitled
 
 T = TypeVar("T")
 
@@ -30,9 +30,11 @@ _TABLES = (
     "CREATE INDEX known_by_id ON known (entity_id, doc_id, words)",
     "CREATE INDEX known_by_words ON known (words, entity_id, claimed, date)",
     "CREATE INDEX known_by_identity ON known (words, entity_id, claimed, identity)",
+    "CREATE INDEX known_by_author ON known (entity_id, author, date)",
     f"CREATE TABLE wanted (item, named, alone, exact, {TRACE})",
 )
 _KEYS_A_QUERY = 2_000
+_ENTITIES_A_QUERY = 8
 _CANDIDATES = 50
 _UNMET_ENTITIES = 3
 _UNPAIRED = "NOT EXISTS (SELECT 1 FROM pairs WHERE item = w.item)"
@@ -55,11 +57,16 @@ class Matcher:
         self._ids = Ids(given.rows, platform=bool(given.platform), given=replace)
         self._latest = 0
 
-    def run(self) -> None:
+    def run(self) -> Ids:
         self._gather()
-        if not self._tables.run("SELECT 1 FROM known LIMIT 1"):
-            return
-        self._weigh_ids()
+        if self._tables.run("SELECT 1 FROM known LIMIT 1"):
+            self._weigh_ids()
+            self._pair_by_keys()
+        self._pair_by_author()
+        self._pair_untitled_removals()
+        return self._ids
+
+    def _pair_by_keys(self) -> None:
         same = "k.entity_id = w.entity_id AND k.kind = w.kind"
         if self._ids.given:
             self._pair("k.uid = w.uid", lambda row: row.trace)
@@ -85,14 +92,20 @@ class Matcher:
             found = [(row[:4], Trace._make(row[4:])) for row in page]
             tables.insert("wanted", [(*flags, *_with_id(trace)) for flags, trace in found])
         for column in ("doc_id", "words"):
-            keys = tables.stream(f"SELECT DISTINCT entity_id, {column} FROM wanted ORDER BY 1, 2")
-            for entity_id, own in groupby(keys, lambda key: key[0]):
-                for values in pages((key[1] for key in own), _KEYS_A_QUERY):
-                    self._fetch(f"entity_id = ? AND {column} {{listed}}", entity_id, each(values))
+            self._fetch_by(column, "TRUE")
         if self._database.run(f"SELECT 1 FROM wom_traces WHERE {LOOSE} LIMIT 1"):
             words = tables.stream("SELECT DISTINCT words FROM wanted UNION SELECT ''")
             for values in pages((word for (word,) in words), _KEYS_A_QUERY):
                 self._fetch(f"{LOOSE} AND words {{listed}}", each(values))
+
+    def _fetch_by(self, column: str, condition: str) -> None:
+        """The traces that share their entity and `column` with a row, and perhaps a few more."""
+        query = f"SELECT DISTINCT entity_id, {column} FROM wanted w WHERE {condition} ORDER BY 1, 2"
+        for page in pages(self._tables.stream(query), _KEYS_A_QUERY):
+            entities = (list(own) for _, own in groupby(page, lambda key: key[0]))
+            for group in pages(entities, _ENTITIES_A_QUERY):
+                keys = (each(set(values)) for values in zip(*chain(*group), strict=True))
+                self._fetch(f"entity_id {{listed}} AND {column} {{listed}}", *keys)
 
     def _fetch(self, condition: str, *parameters: object) -> None:
         self._tables.run_many(
@@ -217,9 +230,48 @@ class Matcher:
         return None
 
     def _likeness(self, item: int, known: Trace) -> float:
+        return identity.likeness(*texts) if (texts := self._texts(item, known)) else 0
+
+    def _texts(self, item: int, known: Trace) -> tuple[str, str] | None:
         old = inventory.by_uid(self._database, [known.uid]).get(known.uid)
         new = self._item(item).document
-        return identity.likeness(old.document.text, new.text) if old and new else 0
+        return (old.document.text, new.text) if old and new else None
+
+    def _pair_by_author(self) -> None:
+        self._fetch_by("author", f"author <> '' AND date > '' AND uid = '' AND {_UNPAIRED}")
+        # What was fetched only now may be of a review that is paired already.
+        self._tables.run("UPDATE known SET claimed = 1 WHERE uid IN (SELECT uid FROM pairs)")
+        same = "k.entity_id = w.entity_id AND k.author = w.author AND k.date = w.date"
+        self._pair(f"{same} AND w.author <> '' AND w.uid = ''", self._same_visit)
+
+    def _same_visit(self, row: _Row) -> Trace | None:
+        new = row.trace
+        for known in self._known(
+            "entity_id = ? AND author = ? AND date = ? AND claimed = 0 AND kind = 'review'",
+            *(new.entity_id, new.author, new.date),
+        ):
+            if not new.removed and identity.is_excerpt(
+                new, known, row.named, partial(self._texts, row.item, known)
+            ):
+                return known
+        return None
+
+    def _pair_untitled_removals(self) -> None:
+        is_removed = f"{LOOSE} AND removed > 0"
+        if not self._database.run(f"SELECT 1 FROM wom_traces WHERE {is_removed} LIMIT 1"):
+            return
+        rows = self._rows("SELECT * FROM wanted w WHERE NOT exact AND uid = '' AND NOT removed")
+        for page in pages((row for row in rows if row.trace.distinctive), _KEYS_A_QUERY):
+            bodies = [(row, untitled(self._item(row.item).document)) for row in page]
+            removed = traces.select(
+                self._database,
+                f"{is_removed} AND words {{listed}}",
+                each(words for _, words in bodies if words),
+            )
+            by_words = {known.words: known for known in removed if known.kind == "review"}
+            for row, words in bodies:
+                if words in by_words:
+                    self._claim(row, by_words[words])
 
     def _pair_bare_removals(self) -> None:
         """Format 1's removals also hold where the readers now make something else of a row."""

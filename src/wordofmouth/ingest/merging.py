@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from wordofmouth.ingest import identity
+from wordofmouth.ingest.exports.cleaning import repeats_body
 from wordofmouth.ingest.exports.entries import Reason
 from wordofmouth.ingest.staging import Item
 from wordofmouth.store import catalogue, inventory, traces, writing
@@ -105,6 +106,10 @@ class Merge:
         if not (self._replace or is_moved):
             if row.words == now.words and not (row.doc_id == old.doc_id or _gave(row, now, seen)):
                 return "duplicate"
+            if not is_own and row.words != now.words and repeats_body(document.text, old.text):
+                return "duplicate"
+            if _with_details(document, old) == old:
+                return "already_stored"
             if _is_superseded(row, now, seen):
                 return "superseded"
         self._changed[stored.uid] = document
@@ -138,6 +143,12 @@ class Merge:
             " AND o.doc_id = d.doc_id AND o.number < d.number)",
             each(self._new),
         )
+
+
+def _with_details(new: Document, old: Document) -> Document:
+    """An export with fewer columns takes nothing away."""
+    details = ("date", "rating", "scale", "traveller_type")
+    return replace(new, **{d: getattr(old, d) for d in details if getattr(new, d) is None})
 
 
 def _wished_uid(change: Change) -> str:

@@ -11,8 +11,8 @@ def aliases(entity: Entity, namesakes: list[Entity]) -> Iterator[str]:
     """The name with each place, those that no namesake shares first."""
     parts = [re.sub(r"\b\w*\d\w*\b", "", part).strip() for part in entity.address.split(",")[:3]]
     others = " ".join(f"{one.city} {one.address}" for one in namesakes if one.id != entity.id)
-    city = entity.city.partition(",")[0]
-    places = [city, *(part for part in parts if part not in others)]
+    cities = entity.city.partition(",")[0], entity.city.replace(",", "")
+    places = [*cities, *(part for part in parts if part not in others)]
     for place in sorted(filter(None, places), key=lambda place: place in others):
         yield from (f"{entity.name} {place}", f"{entity.name} in {place}")
 
@@ -24,8 +24,12 @@ def agree(known: Description, wanted: Description) -> bool:
 
 def differ(one: Entity | Description, other: Entity | Description) -> bool:
     """One may be short for the other: "1 High St" for "1 High Street, York"."""
-    short, long = sorted((_words(one.city), _words(other.city)), key=len)
-    if short != long[: len(short)]:
+    cities, _, regions = zip(one.city.partition(","), other.city.partition(","), strict=True)
+    short, long = sorted(map(_words, cities), key=len)
+    region, other_region = ("".join(_words(region.partition(",")[0])) for region in regions)
+    if short != long[: len(short)] or (
+        region and other_region and not _abbreviates(region, other_region)
+    ):
         return True
     short, long = sorted((_words(one.address), _words(other.address)), key=len)
     missing = [word for word in short if not any(_abbreviates(word, own) for own in long)]

@@ -49,6 +49,7 @@ class Report:
     encoded_again: int = 0
     deleted: int = 0
     shared_ids: int = 0
+    maybe_withdrawn: list[str] = field(default_factory=list)
     skipped: Counter[Reason] = field(default_factory=Counter)
     first_skipped: dict[Reason, str] = field(default_factory=dict)
     unread: Counter[str] = field(default_factory=Counter)
@@ -87,6 +88,11 @@ class Report:
             yield f"  {self.unnamed_entities:,} entities have an id but no name: add --entities"
         if self.deleted:
             yield f"  removed {self.deleted:,} stored reviews and FAQs, as the files say"
+        if ids := self.maybe_withdrawn:
+            yield (
+                f"  {len(ids):,} stored reviews are blank or unpublished here (first: {ids[0]}), "
+                "and are kept: if this export is the newer, --replace removes them"
+            )
         if self.shared_ids:
             yield f"  {self.shared_ids:,} have another review's id: both are kept"
         if self.encoded_again:

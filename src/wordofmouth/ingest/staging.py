@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from wordofmouth.errors import WomError
 from wordofmouth.ingest import identity
-from wordofmouth.ingest.exports.entries import Entry, Input, Reason, Removal
+from wordofmouth.ingest.exports.entries import Blank, Entry, Input, Reason, Removal
 from wordofmouth.ingest.exports.roles import ENTITY_ROLES
 from wordofmouth.ingest.report import Report
 from wordofmouth.store.catalogue import Description, completed
@@ -24,6 +24,7 @@ TRACE = ", ".join(Trace._fields)
 # A subject is an entity as one input describes it. An item is a row that adds a document or
 # removes one, and has a mark, which is a trace, for each version that it knows of. Entities that
 # the import `created` are dropped if they stay empty. `named` has those that this input has named.
+# `blanks` are rows with nothing to count, and are marked as removed if they have no text.
 _TABLES = (
     "CREATE TABLE subjects (subject INTEGER PRIMARY KEY, input, id, slug, placed, newest, body,"
     " entity_id)",
@@ -34,6 +35,7 @@ _TABLES = (
     "CREATE INDEX marks_by_item ON marks (item)",
     "CREATE INDEX marks_by_input ON marks (input)",
     "CREATE INDEX marks_by_subject ON marks (subject)",
+    f"CREATE TABLE blanks (input, slug, {TRACE})",
     "CREATE TABLE created (entity_id PRIMARY KEY)",
     "CREATE TABLE named (entity_id PRIMARY KEY, newest)",
     "CREATE TABLE listed (id, slug, body, used)",
@@ -130,7 +132,12 @@ class Staging:
         rows = 0
         for line, entry in given.entries():
             rows += not isinstance(entry, Entry | Removal) or _is_row(entry)
-            if not isinstance(entry, Entry | Removal):
+            if isinstance(entry, Blank):
+                self.skip(entry.reason, number, line)
+                trace = trace_of(entry.document, source, author=entry.author)
+                trace = trace._replace(entity_id=entry.entity.id, removed=entry.reason == "no_text")
+                self.tables.insert("blanks", [(number, slug(entry.entity.name), *trace)])
+            elif not isinstance(entry, Entry | Removal):
                 self.skip(entry, number, line)
             elif not (entry.entity.id or entry.entity.name or _names_no_entity(given)):
                 self.skip("no_entity", number, line)

@@ -69,13 +69,18 @@ def described_as(database: Database, wanted: Description) -> list[Description]:
 
 def describe(database: Database, given: Iterable[Description]) -> None:
     """Record those that are new, and the newest date of the rest."""
+    wanted = list(given)
+    if not wanted:
+        return
+    known = descriptions(database, "entity_id {listed}", each({one.entity_id for one in wanted}))
+    before = {one[:-1]: one.newest for one in known}
+    newest: dict[Row, str] = {}
+    for one in wanted:
+        if (key := one[:-1]) not in before or one.newest > before[key]:
+            newest[key] = max(one.newest, newest.get(key, ""))
     same = " AND ".join(f"{field} = ?" for field in Description._fields[:-1])
-    for one in given:
-        before = descriptions(database, same, *one[:-1])
-        one = one._replace(newest=max(known.newest for known in (one, *before)))
-        if before != [one]:
-            database.run(f"DELETE FROM wom_descriptions WHERE {same}", *one[:-1])
-            database.insert("wom_descriptions", [one])
+    database.run_many(f"DELETE FROM wom_descriptions WHERE {same}", [*newest.keys() & before])
+    database.insert("wom_descriptions", [(*key, date) for key, date in newest.items()])
 
 
 def removed_entities(database: Database, ids: Iterable[str]) -> set[str]:

@@ -4,7 +4,6 @@ import csv
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, TextIO
 
 from wordofmouth.store import catalogue, inventory, traces
@@ -21,18 +20,10 @@ _CSV_COLUMNS = (
     *("traveller_type", "text", "liked", "disliked", "question", "answer"),
     *("rating_scale", "city", "address"),
 )
-_OPENINGS = (f'{{"{MARK}": ', "\ufeff" + ",".join(_CSV_COLUMNS[:-3]))
 _WITHOUT_DOCUMENTS = (
     f"{catalogue.SELECT_ENTITIES} e"
     " WHERE NOT EXISTS (SELECT 1 FROM wom_documents WHERE entity_id = e.id) ORDER BY number"
 )
-
-
-def is_export(path: Path) -> bool:
-    """Whether one of the writers below made this file. An empty one may pass for theirs."""
-    with path.open(encoding="utf-8", errors="replace") as file:
-        head = file.read(200)
-    return not head or head.startswith(_OPENINGS)
 
 
 def write_json_lines(database: Database, file: TextIO) -> None:

@@ -5,6 +5,7 @@ A trace holds no text, and outlives the review's removal.
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -100,6 +101,15 @@ def trace_of(document: Document, source: str = "", identity: str = "", author: s
         document.rating,
         "" if _NOBODY.fullmatch(author) else content_hash(author)[:8],
     )
+
+
+def untitled(document: Document | None) -> str:
+    """The `words` of a review less its first line, which may be a title, if distinctive."""
+    if document is None or document.kind != "review":
+        return ""
+    title, _, body = document.text.partition("\n")
+    rest = trace_of(replace(document, text=body))
+    return rest.words if rest.distinctive and len(title) < len(body) else ""
 
 
 def first_uid(trace: Trace) -> str:

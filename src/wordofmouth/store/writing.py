@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from wordofmouth.store import catalogue, traces
+from wordofmouth.store import catalogue, inventory, traces
 from wordofmouth.store.database import Database, each
 from wordofmouth.store.documents import Document
 from wordofmouth.store.features import Features
@@ -60,8 +60,14 @@ def remove(database: Database, uids: Sequence[str], how: int) -> list[Trace]:
     """Delete documents with every model's features. Returns their traces, which keep them out."""
     if not uids:
         return []
-    numbers = database.run("SELECT number FROM wom_documents WHERE uid {listed}", each(uids))
-    database.run_many("DELETE FROM wom_features WHERE document = ?", numbers)
+    stored = inventory.by_uid(database, uids).values()
+    database.run_many("DELETE FROM wom_features WHERE document = ?", [one[:1] for one in stored])
+    bodies = [  # Another export may leave the title out.
+        traces.trace_of(one.document, "untitled")._replace(uid=one.uid, words=words)
+        for one in stored
+        if (words := traces.untitled(one.document))
+    ]
+    traces.add(database, bodies)
     _erase(database, uids)
     database.run("UPDATE wom_traces SET removed = ? WHERE uid {listed}", int(how), each(uids))
     announce_change(database)

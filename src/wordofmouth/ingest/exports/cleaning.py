@@ -65,8 +65,8 @@ _ORIGINAL = re.compile(
     r"\((?:Originale?|Origineel|Avis d'origine|Texto original|Oryginał|Orijinal|Оригинал|Asli"
     r"|原文|원본|원문)\)"
 )
-_UNTICKED = "[☐□◻⬜🔲🔳]\ufe0f?|\\[ \\]"
-_TICKED = "[☑☒✅✔✓■◼⬛]\ufe0f?|\\[[xX✓✔]\\]"
+_UNTICKED = "[☐□◻⬜🔲🔳]\ufe0f?|\\[ \\]|\\( \\)"
+_TICKED = "[☑☒✅✔✓■◼⬛]\ufe0f?|\\[[xX✓✔]\\]|\\([xX]\\)"
 _BOX = re.compile(f"((?:- )?(?:{_UNTICKED}))|(?:- )?(?:{_TICKED})")
 
 
@@ -124,7 +124,8 @@ def _in_one_language(text: str) -> str:
 
 def _without_unticked(text: str) -> str:
     """Of a form pasted into a review, only the ticked choices, each under its heading."""
-    if len(re.findall(_UNTICKED, text)) < 2:
+    unticked = len(re.findall(_UNTICKED, text))
+    if not unticked or (unticked == 1 and sum(map(bool, map(_BOX.match, text.split("\n")))) < 2):
         return text
     lines = []
     for line in text.split("\n"):
@@ -138,10 +139,10 @@ def _without_unticked(text: str) -> str:
         elif lead:
             kept.append(lead)
             heading = ""
-        for unticked, words in boxes:
+        for is_blank, words in boxes:
             # Where the form has lost its line breaks, the next heading follows the last choice.
             choice, *following = re.split(r"[-=~]{2,}\W*", words.strip(), maxsplit=1)
-            if not unticked:
+            if not is_blank:
                 kept.append(f"{heading}: {choice}" if heading else choice)
             heading = re.sub(r"\W+$", "", following[0]) if following else heading
     return "\n".join(kept)

@@ -122,7 +122,8 @@ def parse_date(
     cell = _plain(cell)
     try:
         if found := _YEAR_FIRST.search(cell):
-            return datetime.date(*map(int, found.groups()))
+            day = datetime.date(*map(int, found.groups()))
+            return day if day.toordinal() > _UNIX_EPOCH.toordinal() else None  # Programs' "never".
         if _NUMBER.fullmatch(cell):
             return _numbered_date(float(cell.replace(",", ".")))
         if found := _IN_FIGURES.search(cell):

@@ -51,6 +51,16 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
+class Blank:
+    """A row with an id and nothing to count. The store may have counted it before."""
+
+    entity: Entity
+    document: Document
+    author: str
+    reason: Reason
+
+
+@dataclass(frozen=True, slots=True)
 class Removal:
     """A store's export records what was removed, a document or a `whole` entity, for every copy."""
 
@@ -71,7 +81,7 @@ class Input:
 
     name: str
     rows: int
-    entries: Callable[[], Iterator[tuple[int, Entry | Removal | Reason]]]
+    entries: Callable[[], Iterator[tuple[int, Entry | Blank | Removal | Reason]]]
     columns: Mapping[str, str] = field(default_factory=dict)
     entity_name: str | None = None
     platform: str = ""

@@ -9,7 +9,7 @@ CONTENT_ROLES = frozenset({"text", "liked", "disliked", "question", "answer"})
 _THING = (
     "(entity|hotel|restaurant|product|listing|place|business|property|item|app|venue|shop|store"
     "|accommodation|attraction|airline|book|course|movie|film|game|tour|hostel|cafe|clinic|drug"
-    "|offering|branch|establishment|park|campsite|webshop|software|application)"
+    "|offering|establishment|park|campsite|webshop|software|application)"
 )
 _MAKER = "(company|firm|brand|seller|vendor|merchant|provider|organi[sz]ation|employer|bank)"
 _PERSON = "(reviewer|author|user|customer|guest|consumer|profile|buyer|client|traveller|traveler)"
@@ -23,7 +23,9 @@ _TIERS = {
         f"((full|customer|guest|user|verified|your|original) )?reviews?( ?{_BODY})?( full)?",
         f"{_OF_REVIEW}(full )?(text|body|content|comments?|feedback)( (text|full|original))?",
         "(customer )?(caption|message|opinion|testimonial|remarks?|verbatim|snippet)|text text"
-        "|overall( comments?| experience)?|(public|general|additional) (review|comments?|feedback)",
+        "|overall( comments?| experience)?|(public|general|additional) (review|comments?|feedback)"
+        "|(please )?(tell us( more)? about|describe|share) your .+|kommentar|commentaire|comentario"
+        "|(do you have )?any (other |further )?(comments|feedback).*",
     ),
     "translation": (
         f"{_OF_REVIEW}(text )?(translated|translation|english)( (text|review))?|(text|review) en",
@@ -42,22 +44,29 @@ _TIERS = {
     ),
     "reply": (
         f"((owner|host|company|business|developer|management|seller|{_THING})( s)? |review )?"
-        f"(reply|response)( from( the)? owner)?( {_BODY})?|owner answer",
+        f"(reply|response)( from( the)? owner)?( {_BODY})?|owner answer|antwort|réponse|respuesta",
     ),
     "question": ("(faq )?(questions?|q)( text)?",),
     "answer": ("(faq )?(answers?|a)( text)?",),
     "entity_id": (
-        f"(entity )?{_THING} ?(id|code|sku|number|key|handle)|(entity )?(asin|gmap id)",
+        f"(entity )?({_THING}|branch) ?(id|code|sku|number|key|handle)|(entity )?(asin|gmap id)",
         f"(entity )?({_MAKER} id|location id|sku|isbn|gtin|ean|upc|parent asin|clothing id)",
     ),
     "entity_name": (
-        f"(entity )?{_THING}( info)?( ?(name|title))?|name of( the)? {_THING}",
-        f"(entity )?({_MAKER}( ?name)?|location name|model( name)?|entity (result|data) name)",
+        f"(entity |original )?{_THING}( info)?( ?(name|title))?|name of( the)? {_THING}"
+        f"|which ({_THING}|branch|location) did you .+",
+        f"(entity )?({_MAKER}( ?name)?|(location|branch) name|branch|model( name)?"
+        "|entity (result|data) name)",
     ),
     "entity_url": (f"({_THING}|{_MAKER}|source|page) (url|link)|url source|url|link",),
-    "city": (f"({_THING}|branch|location)( address)? (city|town)", "(address )?(city|town)"),
+    "city": (
+        f"({_THING}|branch|location)( address)? (city|town)",
+        "(address )?(city|town)",
+        f"(branch|{_THING} location)( name)?|location name",
+    ),
+    "region": (f"(({_THING}|branch|location|address) )?(state|province)",),
     "address": (
-        f"({_THING}|location) (full |street |formatted )?address",
+        f"({_THING}|branch|location) (full |street |formatted )?address",
         "(full |street |formatted )?address|street",
     ),
     "kind": (
@@ -73,7 +82,7 @@ _TIERS = {
         f"relative {_WHEN}|(stay|visit|travel|experience) date|date (of )?(stay|visit|experience)",
         f"{_OF_REVIEW}(creation|submit|publication|added|received|entry) {_WHEN}.*"
         f"|{_WHEN} (added|received|utc|gmt|created .+)|{_OF_REVIEW}(unix|iso|utc) {_WHEN}"
-        f"|comment {_WHEN}|feedback {_WHEN}|when|datum|fecha|data",
+        f"|(comment|feedback|recorded|completion) {_WHEN}|when|datum|fecha|data",
         f"{_OF_REVIEW}({_WHEN} )?(last )?(updated?|modified|edited)( (at|on))?( {_WHEN})?",
     ),
     "retrieved": (f"(retriev(al|ed)|scraped?|crawl(ed)?|exported|fetched)( (at|on|{_WHEN}))?",),
@@ -84,8 +93,8 @@ _TIERS = {
         f"{_OF_REVIEW}((overall|star|bubble|my) )*(ratings?|score|stars?)"
         "( (out of|of|max|\\d+ to|\\d+))?( \\d+)?( (stars?|score|number|given))?"
         "|(number|no) of stars|star count|rate|bubbles|csat|nps( score)?"
-        "|review rating rating value|how (would|do|did) you rate .+|bewertung|sterne|note|nota"
-        "|puntuación|valoración|calificación|valutazione|voto|beoordeling",
+        "|review rating rating value|(.+ )?rating rating|how (would|do|did) you rate .+"
+        "|bewertung|sterne|note|nota|puntuación|valoración|calificación|valutazione|voto|beoordeling",
     ),
     "scale": ("(rating |score )?(scale|out of)|(review rating )?(max|best) (rating|score)",),
     "site": ("(review )?(source|platform|channel|site|website|ota)( name)?",),
@@ -95,7 +104,8 @@ _TIERS = {
     ),
     "author": (
         f"(reviews? )?{_PERSON} ?id",
-        f"(reviews? )?{_PERSON}( ?(display |user |nick)?name)?|nickname|(first|full|display) name"
+        f"(reviews? )?{_PERSON}( ?(display |user |nick)?name)?|nickname"
+        "|(first|full|display|your) name"
         "|(reviewed|posted|written|submitted) by|comment author|author title",
         f"({_PERSON} )?e ?mail( address)?",
     ),
@@ -172,6 +182,10 @@ def may_be_date(heading: str) -> bool:
 def describes_thing(heading: str) -> bool:
     """Whether it belongs in a list of places or products."""
     return bool(_DESCRIBES_THING.search(words_of(heading)))
+
+
+def names_job(heading: str) -> bool:
+    return bool(re.fullmatch(f"({_PERSON} )?(job( title| role)?|designation)", words_of(heading)))
 
 
 def reports_error(heading: str) -> bool:

@@ -9,30 +9,30 @@ from itertools import chain
 from pathlib import Path
 
 from wordofmouth.errors import WomError
-from wordofmouth.ingest.exports import binary, dump, track, values
+from wordofmouth.ingest.exports import binary, dump, feeds, track, values
 from wordofmouth.ingest.exports.dates import DateOrder
 from wordofmouth.ingest.exports.delimited import delimited_grid
-from wordofmouth.ingest.exports.entries import Entry, Input, Reason
-from wordofmouth.ingest.exports.file_names import stem_of, subject_in, telling_folders
+from wordofmouth.ingest.exports.entries import Blank, Entry, Input, Reason
+from wordofmouth.ingest.exports.file_names import series_of, stem_of, subject_in, telling_folders
 from wordofmouth.ingest.exports.headings import ROLES, roles_of, words_of
 from wordofmouth.ingest.exports.json_rows import json_rows, lists_records, with_records_opened
 from wordofmouth.ingest.exports.json_text import json_reader
 from wordofmouth.ingest.exports.language import is_english_usual
 from wordofmouth.ingest.exports.layout import Layout, entities_layout, reviews_layout
 from wordofmouth.ingest.exports.marks import Marks, mark_of
-from wordofmouth.ingest.exports.reviews import Conventions, read_entity, read_row
+from wordofmouth.ingest.exports.reviews import Conventions, read_blank, read_entity, read_row
 from wordofmouth.ingest.exports.roles import ENTITY_ROLES, NoTextError
 from wordofmouth.ingest.exports.sample import Sample
 from wordofmouth.ingest.exports.streams import detect_encoding, open_bytes, open_text
 from wordofmouth.ingest.exports.survey import Survey
 from wordofmouth.ingest.exports.table import OVERFLOW, Table, grid_table
 from wordofmouth.ingest.profiles import profiles
-from wordofmouth.store.documents import slug
+from wordofmouth.store.documents import content_hash
 from wordofmouth.store.pool import Entity
 
 # With a comment or code fence above, so that the error speaks of JSON.
 _JSON_START = re.compile(r'(?:(?://|#|```).*\n\s*)*(?:\{|\[\s*[\[\]{"])')
-_ABOUT_ENTITY = (*ENTITY_ROLES, "kind", "aliases", "city", "address")
+_ABOUT_ENTITY = (*ENTITY_ROLES, "kind", "aliases", "city", "region", "address")
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,10 @@ def _open(path: Path, options: ReadOptions) -> Sequence[Table | Input]:
         raise WomError(f"{path} is not text. Give a CSV, JSON, XLSX or Parquet file.")
     with open_text(path, encoding) as text:
         head = text.read(4096).lstrip()
+    if feeds.is_feed(head):
+        return [Table(str(path), subject, partial(feeds.feed_rows, path))]
     if head.startswith("<"):
-        raise WomError(f"{path} is HTML or XML. Give a CSV, JSON, XLSX or Parquet file.")
+        raise WomError(f"{path} is HTML or XML, and no feed. Give CSV, JSON, XLSX or Parquet.")
     if not _JSON_START.match(head):
         grid = delimited_grid(path, encoding, options.separator)
         return [with_records_opened(grid_table(str(path), subject, grid), path)]
@@ -180,20 +182,26 @@ def _table_input(table: Table, path: Path, folder: str, options: ReadOptions) ->
         otherwise = lone_name if entity.id else profile.otherwise
         return replace(entity, name=name or entity.name or otherwise)
 
-    def entries() -> Iterator[tuple[int, Entry | Reason]]:
+    def entries() -> Iterator[tuple[int, Entry | Blank | Reason]]:
         for line, row in table.rows():
             cells, mark = layout.cells(row), mark_of(row, survey.marks)
             if OVERFLOW in row:
                 yield line, "malformed"
-            elif mark and mark != "deleted":
+            elif mark == "owner_reply":
                 yield line, mark
             elif profile.required and profile.required not in cells:
                 yield line, "no_text"
             else:
                 entity = entity_of(*(cells.get(role, "") for role in _ABOUT_ENTITY))
-                yield line, read_row(cells, entity, conventions, deleted=bool(mark))
+                entry: Entry | Reason = "unpublished"
+                if mark != "unpublished":
+                    entry = read_row(cells, entity, conventions, deleted=bool(mark))
+                if entry == "no_text" or entry == "unpublished":
+                    yield line, read_blank(cells, entity, conventions, entry)
+                else:
+                    yield line, entry
 
-    site = slug(subject or folder) if profile.local_ids or not profile.platform else ""
+    site = _site(path, subject, layout) if profile.local_ids or not profile.platform else ""
     return Input(
         table.name,
         survey.rows,
@@ -217,6 +225,12 @@ def _subject(table: Table, path: Path, layout: Layout) -> str:
         return found[1]
     is_named_by_platform = profile.file_names and re.fullmatch(profile.file_names, table.subject)
     return "" if is_named_by_platform else subject_in(table.subject)
+
+
+def _site(path: Path, subject: str, layout: Layout) -> str:
+    """Two sites' files may both be reviews.csv, but then differ in their folders or headings."""
+    keys = [words_of(column) for column in layout.columns.get("entity_id", ())]
+    return content_hash(series_of(path, subject), *keys)
 
 
 def _empty(name: str) -> WomError:

@@ -30,7 +30,7 @@ class Rating(NamedTuple):
 @lru_cache(maxsize=1024)
 def parse_rating(cell: str) -> Rating | None:
     """Reads "4,5", "4/5", "80%", "Rated 4 out of 5", "5つ星のうち4.0", "FOUR" and four stars."""
-    cell = unicodedata.normalize("NFKC", cell[:100]).lower()
+    cell = unicodedata.normalize("NFKC", re.sub(r"(?<=\d) ?½", ".5", cell[:100])).lower()
     if is_missing(cell) or len(cell.split()) > 8:
         return None
     if bubbles := re.search(r"bubble_([1-5][05])", cell):
@@ -93,7 +93,7 @@ class RatingColumn:
 
         if (known := self._stated or self._platforms) and share_above(known) <= 0.5:
             return float(known)
-        if 0 in values and max(values) <= 1:
+        if min(values) < 0.5 and max(values) <= 1:
             return 1.0
         if values.keys() <= {10, 20, 30, 40, 50} and max(values) > 10:  # Tripadvisor's bubbles.
             return 50.0

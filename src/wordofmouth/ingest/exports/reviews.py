@@ -16,12 +16,13 @@ from wordofmouth.ingest.exports.cleaning import (
     without_markup,
 )
 from wordofmouth.ingest.exports.dates import DateOrder, parse_date
-from wordofmouth.ingest.exports.entries import Entry, Reason
+from wordofmouth.ingest.exports.entries import Blank, Entry, Reason
 from wordofmouth.ingest.exports.filler import is_filler
 from wordofmouth.ingest.exports.headings import roles_of
 from wordofmouth.ingest.exports.language import language_of
 from wordofmouth.ingest.exports.privacy import masked
 from wordofmouth.ingest.exports.ratings import RatingColumn
+from wordofmouth.ingest.exports.replies import is_by_owner
 from wordofmouth.ingest.exports.table import Cells, cell_text
 from wordofmouth.store.documents import (
     Document,
@@ -51,6 +52,7 @@ _FIELDS = (
 _REFUSALS = {
     "no_text": "has no text. Send it as text, or as liked and disliked",
     "too_long": f"is over {MAX_REVIEW_CHARACTERS:,} characters long. Shorten it",
+    "owner_reply": "is signed as the owner's. Leave it out",
     "not_english": "is not in English. Send a translation",
 }
 
@@ -69,14 +71,14 @@ def read_entity(cells: Cells) -> Entity:
     if not name and "entity_url" in cells:
         name = values.name_in_url(cells["entity_url"])
     kind = re.split("[|,;]", values.parse_name(cells.get("kind", "")).lower())[0].strip(" .")
-    listed = cells.get("aliases", "")
+    city, listed = values.parse_name(cells.get("city", "")), cells.get("aliases", "")
     aliases = re.split("[|;\n]" if re.search("[|;\n]", listed) else ",", listed)[:MAX_ALIASES]
     return Entity(
         values.parse_id(cells.get("entity_id", "")),
         name,
         "" if kind in ("review", "faq") else kind,
         tuple(filter(None, (values.parse_name(alias.strip(" []'\"")) for alias in aliases))),
-        values.parse_name(cells.get("city", "")),
+        city and ", ".join(filter(None, (city, values.parse_name(cells.get("region", ""))))),
         values.parse_name(cells.get("address", "")),
     )
 
@@ -97,6 +99,16 @@ def read_row(
     if deleted and not isinstance(entry, Entry) and doc_id:
         entry = Entry(entity, Document("", "review", doc_id, "", ()))
     return replace(entry, deleted=True) if deleted and isinstance(entry, Entry) else entry
+
+
+def read_blank(
+    cells: Cells, entity: Entity, conventions: Conventions, reason: Reason
+) -> Blank | Reason:
+    if not (doc_id := values.parse_id(cells.get("review_id", ""))):
+        return reason
+    day = parse_date(cells.get("date", ""), conventions.date_order)
+    document = Document("", "review", doc_id, "", (), day.isoformat() if day else None)
+    return Blank(entity, document, letters(cells.get("author", "")), reason)
 
 
 def single_review(fields: Mapping[str, Any]) -> tuple[Entity, Document]:
@@ -128,6 +140,9 @@ def _read_review(
 ) -> Entry | Reason:
     if not cells.keys() & {*_BOXES, "translation"}:
         return "no_text"
+    author = letters(cells.get("author", ""))
+    if "rating" not in cells and is_by_owner(author, letters(entity.name)):
+        return "owner_reply"
     text, parts = join_parts(_opinions(cells), "\n")
     among_english = conventions.is_english_usual
     if "translation" in cells and (not text or language_of(text, among_english=False) != "en"):
@@ -144,7 +159,6 @@ def _read_review(
     rating, scale = conventions.ratings.read(cells) or (None, None)
     group = values.parse_traveller_type(cells.get("traveller_type", ""))
     unread = [role for role, value in (("date", date), ("rating", rating)) if value is None]
-    author = letters(cells.get("author", ""))
     # Of the cells as written, so that a review keeps its id when the cleaning rules change.
     written = unicodedata.normalize("NFKC", " ".join(cells.get(box, "") for box in _BOXES))
     is_relative = retrieved and not parse_date(cells.get("date", ""), order)

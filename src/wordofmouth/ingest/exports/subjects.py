@@ -22,7 +22,7 @@ def choose_subject(columns: Columns, may_guess: bool) -> None:
     """With `may_guess`, a column whose name says nothing can be taken for its values."""
     for role in ("entity_id", "entity_name"):
         if columns.is_open(role):
-            choices = columns.candidates(role)
+            choices = [c for c in columns.candidates(role) if not _is_employer(columns, c)]
             determines = columns.sample.determines
             if not all(determines(a, b) and determines(b, a) for a, b in combinations(choices, 2)):
                 raise columns.ambiguous(role, choices)
@@ -55,6 +55,18 @@ def choose_description(columns: Columns, entity_is_given: bool) -> None:
         for column in columns.candidates(role):
             if roles_of(column)[role] == 0 or (key and _locates(columns, key, column)):
                 columns.take(role, [column])
+    if key and "author" not in columns.chosen:
+        places = [c for c in columns.free() if words_of(c) == "location" and columns.repeats(c)]
+        places = [c for c in places if sample.share(c, _may_be_name) > 0.8]
+        columns.take("city", [c for c in places if _locates(columns, key, c)])
+    _choose_region(columns)
+
+
+def _choose_region(columns: Columns) -> None:
+    """A column called state that does not follow the city may be the row's."""
+    order, city = list(columns.sample.values), columns.chosen.get("city")
+    following = order[order.index(city) :][1:3] if city in order else []
+    columns.take("region", [c for c in columns.candidates("region") if c in following])
 
 
 def choose_listed(columns: Columns) -> None:
@@ -69,11 +81,22 @@ def choose_listed(columns: Columns) -> None:
     choices = own or [c for c in plain if not columns.sample.share(c, _PATH.fullmatch)] + makers
     columns.take("entity_name", sorted(choices, key=lambda c: -len(columns.sample.distinct(c))))
     columns.choose("kind", "aliases", "address", "city")
+    _choose_region(columns)
     if "entity_name" not in columns.chosen:
         raise WomError(
             f"{columns.name} has no column of names among {listed(list(columns.sample.values))}. "
             "Head its columns id and name."
         )
+
+
+def _is_employer(columns: Columns, column: str) -> bool:
+    """Beside a named person's job, a company that few rows share is where they work."""
+    return (
+        headings.names_maker(column)
+        and ("author" in columns.chosen or bool(columns.candidates("name")))
+        and any(map(headings.names_job, columns.sample.values))
+        and not columns.repeats(column)
+    )
 
 
 def _choose_url(columns: Columns) -> None:
@@ -102,7 +125,7 @@ def _choose_plain_name(columns: Columns) -> None:
     elif key := chosen.get("entity_id") or chosen.get("entity_url"):
         tied = [
             column
-            for column in names + titles
+            for column in names + titles + [c for c in columns.free() if words_of(c) == "handle"]
             if columns.repeats(key) and sample.determines(key, column)
             if 2 * len(sample.distinct(column)) >= len(sample.distinct(key))
             if not sample.holds_people(column) or _is_prolific(columns, column)

@@ -22,6 +22,8 @@ Cells = dict[str, str]
 Grid = Iterator[tuple[int, list[str]]]
 
 _DATUM = re.compile(r"[\d\s.,:/TZ+-]*\d|https?://.+")
+# A code fence, and the third of the headers that Qualtrics writes.
+_NO_ROW = ("```", '{"ImportId"')
 # A form's question can be a heading.
 _ASKS = re.compile(r"(?i)[?:]$|^(please|tell|describe|what|how|why|any)\b.*[^.!]$")
 
@@ -127,7 +129,7 @@ def _is_data(header: list[str], rows: list[list[str]]) -> bool:
 
 
 def _filled(grid: Grid) -> Grid:
-    return ((line, row) for line, row in grid if any(row) and not row[0].startswith("```"))
+    return ((line, row) for line, row in grid if any(row) and not row[0].startswith(_NO_ROW))
 
 
 def _distinct_names(header: list[str]) -> tuple[str, ...]:

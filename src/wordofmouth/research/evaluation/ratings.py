@@ -41,8 +41,6 @@ def write_sheet(
     turns: int,
 ) -> None:
     """A sample of turns, each with every system's response and the labels', in a shuffled order."""
-    if path.exists():
-        raise WomError(f"{path} exists, and may hold ratings. Choose another name.")
     ratable = [turn for turn, label in enumerate(labels) if label.knowledge]
     with atomic_text(path) as file:
         file.write("\ufeff")
