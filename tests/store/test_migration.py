@@ -113,3 +113,15 @@ def test_columns_that_are_read_differently_now_add_nothing(upgraded, report, wri
     fuller = [f"{header},date,rating", *(f"{row},2025-03-14,3" for row in rows)]
     found = report(upgraded, write("\n".join(fuller), "branches.csv"))
     assert (found["imported"], found["updated"], found["skipped"]) == (3, 3, {"removed": 1})
+
+
+def test_a_review_with_another_text_and_entity_now_is_not_doubled(
+    location, report, write, exported
+):
+    text = "Call me on 07700 900123 about it."
+    ids = {"entity_id": "al-jones", "entity_name": "Al Jones", "doc_id": "44aaaeae1aa767e6"}
+    rest = {"text": text, "parts": [[0, len(text), None, None]], "date": None, "rating": 1.0}
+    report(location, write(RECORDS[0] | ids | rest, "old.jsonl"))
+    report(location, write(f"name,rating,review\nAl Jones,1,{text}", "Acorn.csv"))
+    found = documents(exported(location), ("entity_id", "doc_id", "text"))
+    assert found == [["acorn", ids["doc_id"], "Call me on [phone] about it."]]

@@ -140,10 +140,10 @@ def is_bare_removal(trace: Trace) -> bool:
     return not (trace.words or trace.source)
 
 
-def first_identities(row: Trace, document: Document, author: str) -> set[str]:
+def first_identities(row: Trace, document: Document, author: str, uncleaned: str) -> set[str]:
     """What release 0.1.0 may have hashed a row as, whose readers missed or misread some columns."""
     readings = product({*days(row.date), None}, {row.rating, document.scale, None}, {author, ""})
-    text = letters(document.text)
+    text = uncleaned or letters(document.text)
     return {row.identity, *(content_hash(text, *details) for details in readings)}
 
 

@@ -11,11 +11,12 @@ from itertools import chain, groupby, islice
 from typing import NamedTuple, TypeVar
 
 from wordofmouth.ingest import identity
+from wordofmouth.ingest.exports.cleaning import letters
 from wordofmouth.ingest.identity import Ids
 from wordofmouth.ingest.staging import TRACE, Item, Staging
 from wordofmouth.store import inventory, traces
 from wordofmouth.store.database import Database, each
-from wordofmouth.store.documents import content_hash
+from wordofmouth.store.documents import content_hash, slug
 from wordofmouth.store.schema import LOOSE
 from wordofmouth.store.traces import Removed, Trace, untitled
 
@@ -62,6 +63,7 @@ class Matcher:
         if self._tables.run("SELECT 1 FROM known LIMIT 1"):
             self._weigh_ids()
             self._pair_by_keys()
+        self._pair_cleaned()
         self._pair_by_author()
         self._pair_untitled_removals()
         return self._ids
@@ -281,12 +283,7 @@ class Matcher:
             return
         by_id = {(t.doc_id, "" if t.has_long_id else t.entity_id): t for t in bare}
         owners = {trace.entity_id for trace in bare}
-        formerly: dict[str, set[str]] = defaultdict(set)
-        for now, old in self._tables.run(
-            "SELECT entity_id, entity_id FROM wanted UNION SELECT w.entity_id, k.entity_id"
-            " FROM wanted w JOIN pairs p USING (item) JOIN known k ON k.uid = p.uid"
-        ):
-            formerly[now] |= {old} & owners
+        formerly = {now: olds & owners for now, olds in self._former_entities().items()}
         unmet = sorted(owners.difference(*formerly.values()))[:_UNMET_ENTITIES]
         for row in self._rows("SELECT * FROM wanted w WHERE NOT exact AND words <> ''"):
             new, related = row.trace, formerly[row.trace.entity_id]
@@ -297,11 +294,48 @@ class Matcher:
             if found := next((by_id[key] for key in keys if key in by_id), None):
                 self._claim(row, found)
 
+    def _pair_cleaned(self) -> None:
+        """Reviews of format 1 that now have another text as well as another entity."""
+        is_first = f"{LOOSE} AND source = '' AND removed = 0"
+        owners = f"SELECT entity_id FROM wom_traces WHERE {is_first} LIMIT {_CANDIDATES}"
+        if not (some := sorted({entity_id for (entity_id,) in self._database.run(owners)})):
+            return
+        formerly = self._former_entities()
+        for row in self._rows("SELECT * FROM wanted w WHERE NOT exact AND uid = ''"):
+            if not (item := self._item(row.item)).uncleaned:
+                continue
+            olds = {*formerly[row.trace.entity_id], *some[:_UNMET_ENTITIES], slug(item.author)}
+            ids = {content_hash(old, one) for old in olds for one in self._first_identities(row)}
+            ids |= {row.trace.doc_id} if row.named else set()
+            self._fetch(
+                "entity_id {listed} AND doc_id {listed} AND source = ''", each(olds), each(ids)
+            )
+            for known in self._known(
+                "entity_id {listed} AND doc_id {listed} AND source = '' AND claimed = 0",
+                *(each(olds), each(ids)),
+            ):
+                texts = self._texts(row.item, known)
+                if known.doc_id != row.trace.doc_id or (
+                    texts and letters(texts[0]) == item.uncleaned
+                ):
+                    self._claim(row, known)
+                    break
+
+    def _former_entities(self) -> dict[str, set[str]]:
+        """For each of the rows' entities, itself and those that its paired reviews were under."""
+        formerly: dict[str, set[str]] = defaultdict(set)
+        for now, old in self._tables.run(
+            "SELECT entity_id, entity_id FROM wanted UNION SELECT w.entity_id, k.entity_id"
+            " FROM wanted w JOIN pairs p USING (item) JOIN known k ON k.uid = p.uid"
+        ):
+            formerly[now].add(old)
+        return formerly
+
     def _first_identities(self, row: _Row) -> set[str]:
         item = self._item(row.item)
         if item.document is None:
             return set()
-        return identity.first_identities(row.trace, item.document, item.author)
+        return identity.first_identities(row.trace, item.document, item.author, item.uncleaned)
 
     def _item(self, item: int) -> Item:
         return pickle.loads(self._tables.run("SELECT body FROM items WHERE item = ?", item)[0][0])

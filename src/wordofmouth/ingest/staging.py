@@ -63,6 +63,7 @@ class Item(NamedTuple):
     unread: tuple[str, ...] = ()
     is_row: bool = True
     author: str = ""
+    uncleaned: str = ""
 
 
 class Staging:
@@ -236,7 +237,9 @@ def _is_row(entry: Entry | Removal) -> bool:
 def _item(entry: Entry | Removal) -> Item:
     if isinstance(entry, Removal):
         return Item(None, is_row=False)
-    return Item(None) if entry.deleted else Item(entry.document, entry.unread, True, entry.author)
+    if entry.deleted:
+        return Item(None)
+    return Item(entry.document, entry.unread, True, entry.author, entry.uncleaned)
 
 
 def _flags(entry: Entry | Removal) -> tuple[bool, bool, bool]:

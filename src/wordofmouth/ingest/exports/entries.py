@@ -36,6 +36,7 @@ class Entry:
     `author` is the letters of the reviewer's name, of which the store keeps only a hash.
     `unread` names the roles whose cells could not be understood. With `deleted`, the platform
     marks the review as deleted, and `document` needs no more than its id.
+    `uncleaned` is the letters of the text as written, if cleaning has changed them.
     Only a store's export has `traces`, the current one first, and `descriptions`.
     """
 
@@ -48,6 +49,7 @@ class Entry:
     deleted: bool = False
     traces: tuple[Trace, ...] = ()
     descriptions: tuple[Description, ...] = ()
+    uncleaned: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -160,17 +160,18 @@ def _read_review(
     group = values.parse_traveller_type(cells.get("traveller_type", ""))
     unread = [role for role, value in (("date", date), ("rating", rating)) if value is None]
     # Of the cells as written, so that a review keeps its id when the cleaning rules change.
-    written = unicodedata.normalize("NFKC", " ".join(cells.get(box, "") for box in _BOXES))
+    written = letters(unicodedata.normalize("NFKC", " ".join(cells.get(b, "") for b in _BOXES)))
     is_relative = retrieved and not parse_date(cells.get("date", ""), order)
     return Entry(
         entity,
         Document("", "review", doc_id, text, parts, date, rating, group, scale, language),
-        content_hash(letters(written) or text, None if is_relative else date, rating, author),
+        content_hash(written or text, None if is_relative else date, rating, author),
         unique_content=bool(author) or not doc_id or len(text) >= _UNREPEATABLE_CHARACTERS,
         unread=tuple(
             r for r in unread if cells.get(r) != "0" and not values.is_missing(cells.get(r, ""))
         ),
         author=author,
+        uncleaned="" if written == letters(text) else written,
     )
 
 
