@@ -77,20 +77,21 @@ def themes(location, model):
 
 
 def ranking(location, model):
-    """A process's first ranking builds the index. `first` also loads its shortlist's vectors."""
-
-    def each(assistant):
-        return [milliseconds(assistant.ranking, wish, worst=worst) for wish, worst in WISHES]
-
+    """`first` loads its shortlist's vectors from the store, and `again` has them in memory."""
     with Assistant.open(location, model=model) as assistant:
-        each(assistant)
+        for wish, worst in WISHES:
+            assistant.ranking(wish, worst=worst)
+    firsts, repeats = [], []
     with Assistant.open(location, model=model) as assistant:
-        indexing, *firsts = each(assistant)
-        again = each(assistant)
+        indexing = milliseconds(assistant.ranking, BEST[0])
+        for wish, worst in WISHES:
+            assistant.store.encoder = assistant.encoder  # Empties the cache of pools.
+            firsts.append(milliseconds(assistant.ranking, wish, worst=worst))
+            repeats.append(milliseconds(assistant.ranking, wish, worst=worst))
     return {
         "with indexing": indexing,
         "first": statistics.median(firsts),
-        "again": statistics.median(again),
+        "again": statistics.median(repeats),
     }
 
 

@@ -60,7 +60,7 @@ def merit(pro: Floats, con: Floats, mentions: Floats, reviews: Floats, wanted: W
     """
     heard = 1 - _SILENCE + _SILENCE * np.minimum(mentions / np.maximum(reviews, 1), 1)
     lead = pro if wanted == "negative" else pro - con
-    return lead / (mentions + _PRIOR_REVIEWS) * heard
+    return np.asarray(lead / (mentions + _PRIOR_REVIEWS) * heard, np.float32)
 
 
 def combined(merits: Floats) -> Floats:

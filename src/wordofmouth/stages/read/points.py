@@ -107,9 +107,11 @@ def _read_in_turn(reader: Reader, pool: Pool, side: Polarity, keys: _Keys) -> It
 def _read(reader: Reader, pool: Pool, side: Polarity, name: str, is_thing: bool) -> Point:
     template = english("points")["questions"]["thing" if is_thing else "point"]
     text = template.format(name=name, Name=name.capitalize())
-    question = Question(text, reader.encoder.question(text))
-    [hits] = reader.read(Query(Plan((), "opinion"), question, (pool,)))
-    found = tuple(hit for hit in hits.found if hit.snippet.kind == "review")
+    other_side = (point for known in list(_points[pool].values()) for point in known)
+    if (found := next((own.found for own in other_side if own.question == text), None)) is None:
+        question = Question(text, reader.encoder.question(text))
+        [hits] = reader.read(Query(Plan((), "opinion"), question, (pool,)))
+        found = tuple(hit for hit in hits.found if hit.snippet.kind == "review")
     index, keys = word_index(pool), filter(is_topical, map(stem, WORD.findall(name)))
     rows = {row for key in keys if key in index for row in index[key].tolist()}
     named = {hit.snippet.document for hit in found if hit.row in rows and hit.polarity == side}
