@@ -24,7 +24,8 @@ SIGNALS = (
     "rare_words_in_pool",
 )
 HOPELESS = -7.0
-_USUAL_SIZE, _FEW_HITS = 200, 3
+# Cuts are fitted on pools between these sizes.
+_LEAST_SIZE, _USUAL_SIZE, _FEW_HITS = 40, 200, 3
 _FIRST_BLOCK, _LARGEST_BLOCK, _PROMISING = 160, 4_096, -1.5
 
 
@@ -50,7 +51,10 @@ def signals(matcher: Matcher, question: QuestionVectors, pool: Pool) -> tuple[Ro
     table[0], table[1], table[2] = 1, logits[rows], logits.max(initial=HOPELESS)
     # A topic that is as common in a large pool as in a usual one is judged as it would be there.
     shares = max(1, min(size / _USUAL_SIZE, float(chances.sum()) / _FEW_HITS))
-    table[3], table[4] = math.log1p(chances.sum() / shares), math.log(size / shares + 10)
+    table[3], table[4] = (
+        math.log1p(chances.sum() / shares),
+        math.log(max(size, _LEAST_SIZE) / shares + 10),
+    )
     table[5], table[6:9], table[9] = neighbour[rows], words[:, rows], in_pool
     return rows, table.T
 
