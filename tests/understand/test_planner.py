@@ -76,6 +76,11 @@ def test_several_topics_are_asked_one_by_one(town):
     assert asked(plan) == ["Are the towels fluffy?", "is the lift quick?"]
 
 
+def test_a_name_at_the_start_of_a_long_turn_counts(town):
+    story = "We are driving up from the coast and will be tired by then. " * 12
+    assert ids(town.plan(f"I booked Hotel Ondine. {story}Is it quiet?").entities) == ["ondine"]
+
+
 def test_an_unknown_place_is_named(town):
     plan = town.plan("Is Nest clean?", "Is the Glenmorrow Hotel draughty?")
     assert (plan.entities, plan.unknown_name) == ((), "Glenmorrow Hotel")

@@ -34,6 +34,7 @@ WORD_LABELS = {
     "topic": ("no", "yes"),
 }
 WORD_SLOTS, PAIR_SLOTS = 1 << 13, 1 << 16
+_NAME_BIAS = 1.0  # Asking back costs less than answering from the wrong reviews.
 _WORD = re.compile(rf"{re.escape(NAME_MASK)}|{WORD.pattern}|[^\w\s]")
 
 
@@ -113,6 +114,8 @@ class Heads:
         turn[:2] += pairs[slots].sum() / max(len(slots), 1) ** 0.5 + pairs[-1]
         # Seeking knowledge or not is settled first, and then the intent on that side.
         turn[slice(2, 4) if softmax(turn[:4])[:2].sum() > 0.5 else slice(2)] = -np.inf
+        naming = softmax(words[:, _WORD_PARTS["span"]])[:, 1]
+        words[:, 1] += _NAME_BIAS
         return Labels(
             {head: own[turn[_TURN_PARTS[head]].argmax()] for head, own in TURN_LABELS.items()},
             spans,
@@ -120,7 +123,7 @@ class Heads:
                 h: [own[n] for n in words[:, _WORD_PARTS[h]].argmax(1)]
                 for h, own in WORD_LABELS.items()
             },
-            softmax(words[:, _WORD_PARTS["span"]])[:, 1],
+            naming,
         )
 
     def _layer(self, name: str, inputs: Floats) -> Floats:

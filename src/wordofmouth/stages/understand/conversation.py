@@ -23,7 +23,7 @@ from wordofmouth.store.lexicon import KINDS, VOCABULARY, WORDS, classes, stems
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
 
-_NAMING_TURNS, _READ_TURNS = 12, 12
+_NAMING_TURNS, _READ_TURNS, _CHARACTERS = 12, 12, 40_000
 _SURE_NAME = 0.9
 _POINTING = WORDS["other"] | {*ORDINALS}
 
@@ -51,9 +51,10 @@ class Conversation:
 
     def history(self, last: int) -> History:
         """Up to and with turn `last`, which is the user's."""
-        history, first, naming, page = History(), last, 0, None
-        while first and naming < _NAMING_TURNS:
-            naming += self._names(first := first - 1)
+        history, first, naming, size, page = History(), last, 0, 0, None
+        while first and naming < _NAMING_TURNS and size < _CHARACTERS:
+            first -= 1
+            naming, size = naming + self._names(first), size + len(self.turns[first].text)
         for turn, own in enumerate(self.turns[: last + 1]):
             page = own.entity or page
             if turn < first:
@@ -85,16 +86,20 @@ class Conversation:
         own, reply = self.turns[turn : turn + 2]
         if own.speaker == "S" or reply.speaker == "U" or self.follows_which(turn + 2):
             return own.speaker == "U"
-        points = not _POINTING.isdisjoint(stems(own.text))
-        return self._names(turn + 1) if history.page else points and not self._names(turn + 1)
+        words = set(stems(own.text))
+        if self._names(turn + 1):
+            return bool(history.page or words & {*ORDINALS})
+        return bool(words & _POINTING)
 
     def _asked_step(self, turn: int, history: History) -> Step | None:
         """By the roles that the heads give to a turn's names and pointers."""
         utterance, focus, step = self.utterance(turn), history.latest.entities, Step(turn, True)
         roles, is_open = defaultdict[str, tuple[Entity, ...]](tuple), False
+        act = utterance.labels["act"]
         for span in utterance.labelled("name", "faint") + utterance.labelled("pointer"):
             meant = self._meant(span, turn, history, roles["asked"], roles["refused"])
-            is_wanted = span.role in ("asked", "rival")
+            role = "asked" if span.role == "aside" and act in ("again", "pick") else span.role
+            is_wanted = role in ("asked", "rival")
             if (
                 not meant
                 and is_wanted
@@ -102,15 +107,15 @@ class Conversation:
                 and not self._is_topic(span, history)
             ):
                 return Step(turn, True, (), tuple(self._finder.search(span.text, 3)), span.text)
-            if meant and meant.unsure and (span.role == "asked" or (is_wanted and meant.entities)):
+            if meant and meant.unsure and (role == "asked" or (is_wanted and meant.entities)):
                 step.choices, is_open = meant.entities, True
             elif meant:
-                roles[span.role] += meant.entities
+                roles[role] += meant.entities
                 step.said |= dict.fromkeys(meant.entities, "")
         asked, rivals, refused = roles["asked"], roles["rival"], roles["refused"]
         if not asked and (rivals or refused):
             asked = focus if set(focus) - {*rivals, *refused} else history.options()
-        if utterance.labels["act"] == "pick" and not step.said and len(history.latest.choices) == 1:
+        if act == "pick" and not step.said and len(history.latest.choices) == 1:
             asked = history.latest.choices  # "Yes", to "Do you mean X?"
         asked = (asked or roles["aside"] * (not focus)) + rivals
         step.entities = distinct(e for e in asked if e not in refused and not is_open)
@@ -139,12 +144,14 @@ class Conversation:
             return None
         meant = history.resolve(span.text, asked + refused or history.latest.entities)
         if not meant and span.text.count(" ") > 1 and self.utterance(turn).labels["act"] == "again":
-            return Meant(tuple(self._finder.search(span.text.rpartition(" ")[0], 3)), unsure=True)
+            found = tuple(self._finder.search(span.text.rpartition(" ")[0], 3))
+            return Meant(found, unsure=len(found) != 1)
         return meant
 
     def _is_topic(self, span: Span, history: History) -> bool:
-        """What an entity's own reviews speak of is one of its features, unless plainly a name."""
+        """What an entity's own reviews speak of is its own. A plain name must come up often."""
         focus = history.latest.entities or self._store.entities(self._store.entity_count() == 1)
         written = re.compile(rf"(?i)\b{re.escape(span.text)}")
-        snippets = (own for entity in focus for own in self._store.pool(entity.id).snippets)
-        return span.naming < _SURE_NAME and any(written.search(own.text) for own in snippets)
+        texts = [own.text for entity in focus for own in self._store.pool(entity.id).snippets]
+        least = 1 if span.naming < _SURE_NAME else 3 + len(texts) // 500
+        return sum(bool(written.search(text)) for text in texts) >= least

@@ -8,12 +8,22 @@ from typing import NamedTuple
 from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.understand import lookup
 from wordofmouth.stages.understand.phrases import Phrase, PhraseTree
-from wordofmouth.store.lexicon import COINED, TYPE_WORDS, VARIANTS, WORD, WORDS, rarity, stem
+from wordofmouth.store.lexicon import (
+    COINED,
+    TYPE_WORDS,
+    UNCOMMON,
+    VARIANTS,
+    WORD,
+    WORDS,
+    rarity,
+    stem,
+)
 from wordofmouth.store.names import name_words
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
 
 FAINT, LIKELY, FIRM = 1.5, 2.5, 3.5
+SMALL_STORE = 50
 _WORD_AND_GAP = re.compile(f"({WORD.pattern})")
 _CLAUSE_BREAK = re.compile(r"[;?!\n]|(?<=\w{3})\.\s")
 
@@ -58,13 +68,15 @@ class MentionFinder:
     def find(self, text: str) -> list[Mention]:
         """The longest names in `text`, in order and without overlaps."""
         words, phrase_of, free = _Words(text), self._current_tree().phrase, 0
+        is_small = self._store.entity_count() <= SMALL_STORE
         mentions: list[Mention] = []
         for first in range(size := len(words.stems)):
             phrases, stop = [], first
             while (stop := stop + 1) <= size and (phrase := phrase_of(words.stems[first:stop])):
                 phrases += [phrase] * bool(phrase.entities)
             for phrase in reversed(phrases if first >= free or mentions[-1].faint else ()):
-                strength = _in_context(phrase, words, first, stop := first + len(phrase.words))
+                stop = first + len(phrase.words)
+                strength = _in_context(phrase, words, first, stop, is_small)
                 if strength >= (FIRM if first < free else FAINT):
                     del mentions[len(mentions) - (first < free) :]
                     free = stop + _type_words(words, stop)
@@ -89,7 +101,7 @@ class MentionFinder:
         return self._tree
 
 
-def _in_context(phrase: Phrase, words: _Words, first: int, stop: int) -> float:
+def _in_context(phrase: Phrase, words: _Words, first: int, stop: int, is_small: bool) -> float:
     before, after = words.beside(first - 1, first), words.beside(stop, stop)
     written = words.text[words.places[2 * first] : words.places[2 * stop - 1]]
     full = phrase.whole and stop - first > 1 and phrase.best[0].covered.bit_count() > 1
@@ -118,8 +130,11 @@ def _in_context(phrase: Phrase, words: _Words, first: int, stop: int) -> float:
     if before in WORDS["indefinite"] or (before in WORDS["locating"] and not phrase.leading):
         return min(strength - 1, FIRM if full and (coined or capitals) else LIKELY - 0.25)
     is_marked = capitals or coined or typed or (full and framed) or stop - first > 2
-    is_telling = phrase.leading or phrase.has_core or framed
-    return strength if is_marked and is_telling else min(strength, FIRM - 0.25)
+    is_telling = phrase.leading or phrase.has_core
+    # Among few names, an uncommon word is seldom one of them by chance.
+    if is_small and is_telling and max(map(rarity, phrase.words)) >= UNCOMMON:
+        return strength + (FIRM - LIKELY)
+    return strength if is_marked and (is_telling or framed) else min(strength, FIRM - 0.25)
 
 
 def _type_words(words: _Words, stop: int) -> int:

@@ -17,7 +17,7 @@ from wordofmouth.stages.understand.choice import Options, best_option, options_o
 from wordofmouth.stages.understand.conversation import Conversation
 from wordofmouth.stages.understand.filters import with_phrases
 from wordofmouth.stages.understand.history import History, distinct, kind_words, nouns
-from wordofmouth.stages.understand.mentions import LIKELY, MentionFinder
+from wordofmouth.stages.understand.mentions import LIKELY, SMALL_STORE, MentionFinder
 from wordofmouth.stages.understand.request import RANKINGS, Request, follows_host, request_of
 from wordofmouth.stages.understand.utterance import Utterance, read_turn
 from wordofmouth.store.filters import Filters
@@ -26,7 +26,7 @@ from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
 
 MAX_CANDIDATES, MAX_TOPICS = 8, 8
-_SMALL_STORE, _ROWS_MATCHED, _SAME_TOPIC = 50, 16, 0.8
+_ROWS_MATCHED, _SAME_TOPIC = 16, 0.8
 _BREAK = re.compile(rf"(?i)[,;?!&]|\.(?:\s|$)|\b(?:{'|'.join(VOCABULARY['topic_breaks'])})\b(?!-)")
 
 
@@ -94,7 +94,10 @@ class Planner:
         history, act = talk.history(request.turn), request.act
         step, kind = history.latest, "topic" if act in RANKINGS else act
         entities, is_named = step.entities, step.turn == request.turn
-        if entities and not is_named and (not history.page or act == "compare"):
+        is_kept = history.page or (
+            request.utterance.labels["act"] == "ellipsis" and not step.numbered
+        )
+        if entities and not is_named and (not is_kept or act == "compare"):
             entities = best_option(self.options(talk, history, request))
         are_offers = not step.by_user and len(entities) > (act == "ranking")
         if act in RANKINGS and not (are_offers and follows_host(talk, request.turn)):
@@ -107,7 +110,7 @@ class Planner:
 
     def _without_context(self, utterance: Utterance) -> Focus:
         """The only entity, or the only one of the kind asked about; else a few to pick from."""
-        every = self.store.entities(_SMALL_STORE * (self.store.entity_count() <= _SMALL_STORE))
+        every = self.store.entities(SMALL_STORE * (self.store.entity_count() <= SMALL_STORE))
         words = {word for span in utterance.labelled("pointer") for word in nouns(span.text)}
         fitting = tuple([entity for entity in every if words & kind_words(entity)] or every)
         if len(fitting) == 1 and (len(every) == 1 or all(entity.kind for entity in every)):

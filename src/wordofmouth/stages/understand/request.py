@@ -81,6 +81,7 @@ def _alone(talk: Conversation, turn: int) -> Request:
     """The heads' labels, mended where the conversation or the turn's own spans rule them out."""
     utterance = talk.utterance(turn)
     act, intent, side = (utterance.labels[head] for head in ("act", "intent", "side"))
+    is_specific = utterance.labels["specific"] == "yes"
     changes = utterance.refers or utterance.phrases or side != "both"
     if act in ("themes", "again", "pick") and talk.names_a_part(turn):
         act = "topic" if act == "themes" else "ellipsis"
@@ -90,13 +91,15 @@ def _alone(talk: Conversation, turn: int) -> Request:
         act, intent = (
             ("chat", "other") if is_choice and not talk.follows_which(turn) else ("again", intent)
         )
+    elif act == "compare" and not is_specific and any(s.role == "rival" for s in utterance.spans):
+        act = "again"  # "How does X compare?"
     elif act == "again" and not changes:
         act = "chat" if intent == "other" and talk.reply_before(turn).endswith("?") else "ellipsis"
     if act in ("chat", "help") and intent != "other":
         act = "topic"
     elif act in ("topic", "compare", "ellipsis") and intent == "other":
         intent = "database"
-    is_specific = utterance.labels["specific"] == "yes" or act == "ellipsis"
-    topics = (utterance.topics or [utterance.question.rstrip("?")]) if is_specific else []
+    topics = utterance.topics or [utterance.question.rstrip("?")]
+    topics = topics if is_specific or act == "ellipsis" else []
     wanted = None if side == "both" else cast(Polarity, side)
     return Request(act, cast(Intent, intent), utterance, turn, topics, utterance.phrases, wanted)

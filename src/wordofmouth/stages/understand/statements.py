@@ -19,7 +19,8 @@ from wordofmouth.store.names import names_of
 
 # A few characters more than a name, in quotation marks, are a review.
 _QUOTED, _ROUND_A_NAME = re.compile(r'(?<!\d)"[^"]*"|“[^”]*”'), 8
-_LIST_NUMBER = re.compile(r"(?:^|(?<=[\s(]))\d\d?[.)]\s")
+_BEFORE, _AFTER = 20, 100  # Characters that may say which branch of a chain is meant.
+_LIST_NUMBER = re.compile(r"(?:^|(?<=[\s(]))(\d\d?)[.)]\s")
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z]\w+(?: [A-Z]\w+)+")
 _LAST_BREAK = re.compile(r".*(?=[.?!;]\s|\n)|.*(?=,| and | or | but )|", re.DOTALL)
 
@@ -29,7 +30,9 @@ def stated_step(
 ) -> Step | None:
     text, step = turn.text, Step(at, turn.speaker == "U")
     quotes = [quote.span() for quote in _QUOTED.finditer(text)]
-    numbers = [number.end() for number in _LIST_NUMBER.finditer(text)]
+    numbers: list[int] = []
+    for number in _LIST_NUMBER.finditer(text):
+        numbers += [number.end()] * (int(number[1]) == len(numbers) + 1)
     found: dict[Mention, Meant] = {}
     for own in mentions:
         is_quoted = any(
@@ -76,7 +79,7 @@ def named(mention: Mention, text: str, history: History, is_name: bool) -> Meant
         return Meant(known[:1]) if known and (is_likely or history.latest.choices) else None
     entities = distinct((*known, *phrase.entities))
     tagged = tuple(e for e in entities if text.startswith(f"{e.name} ({e.id})", mention.start))
-    beside = nouns(text[max(mention.start - 20, 0) : mention.end + 40])
+    beside = nouns(text[max(mention.start - _BEFORE, 0) : mention.end + _AFTER])
     entities = tagged or best_described(beside, entities, {}) or entities
     known = tuple(entity for entity in known if entity in entities)
     entities = tuple(e for e in history.latest.entities if e in known) or known or entities

@@ -10,9 +10,18 @@ from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.heads import Heads, Labels
 from wordofmouth.models.vectors import NAME_MASK, QuestionVectors
 from wordofmouth.stages.understand.mentions import LIKELY, Mention, mask_names
-from wordofmouth.store.lexicon import EVERYDAY, VOCABULARY, WORDS, plain_degree, rarity, stems
+from wordofmouth.store.lexicon import (
+    EVERYDAY,
+    VOCABULARY,
+    WORDS,
+    plain_degree,
+    rarity,
+    stems,
+    word_list,
+)
 
 _SHORT_NAME = 0.5  # How sure the heads must be of a faint mention. A fuller one needs less.
+_LONG_TURN = 400  # Characters. A story before the question would drown it.
 _FILTERS = {"period": "", "rating": "", "travellers": VOCABULARY["anyone"]}
 
 
@@ -64,7 +73,8 @@ class Utterance:
             if describes or (span.label == "name" and span.role != "aside"):
                 new = NAME_MASK
             text = (text[: span.start] + new).rstrip() + text[span.end :]
-        return text.strip(" ,")
+        sentences = re.split(r"(?<=[.!])\s+", text.strip(" ,"))
+        return " ".join(sentences[-2:] if len(text) > _LONG_TURN else sentences)
 
 
 def read_turn(text: str, mentions: list[Mention], encoder: Encoder, heads: Heads) -> Utterance:
@@ -74,29 +84,23 @@ def read_turn(text: str, mentions: list[Mention], encoder: Encoder, heads: Heads
         start, written = mention.start - shift, text[mention.start : mention.end]
         end = start + len(written if mention.faint else NAME_MASK)
         shift += len(written) - (end - start)
-        if own := [at for at, (a, b) in enumerate(labels.spans) if a < end and b > start]:
-            span = _span(labels, masked, _judged(mention, own, labels, masked), own)
-            known.append(span._replace(start=start, end=end, text=written, mention=mention))
-            for at in own * (span.label == "name"):
-                labels.words["span"][at] = "none"
-    found = [_span(labels, masked, label, own) for label, own in _runs(labels.words["span"])]
+        # The heads see only the end of a long turn.
+        own = [at for at, (a, b) in enumerate(labels.spans) if a < end and b > start]
+        is_name = not mention.faint or (bool(own) and _is_seen(mention, own, labels, masked))
+        role = labels.words["role"][own[-1]] if own else "asked"
+        known.append(Span(start, end, "name" if is_name else "faint", written, role, 1, mention))
+        for at in own if is_name else ():
+            labels.words["span"][at] = "none"
     # Words in lower case beside a known name make no new one: "the regular K8".
     edges = {edge for k in known if k.label == "name" for edge in (k.start - 1, k.end + 1)}
-    found = [
-        s
-        for s in found
-        if s.label not in ("none", "name")
-        or (
-            s.label == "name"
-            and _is_telling(s.text)
-            and not (s.text.islower() and edges & {*s[:2]})
-        )
-    ]
+    found = []
+    for span in (_span(labels, masked, *run) for run in _runs(labels.words["span"])):
+        is_beside = span.text.islower() and edges & {span.start, span.end}
+        is_idle = span.label == "name" and (is_beside or not _is_telling(span.text))
+        found += [] if is_idle or span.label == "none" else [span]
     known = [k for k in known if not any(s.start < k.end and s.end > k.start for s in found)]
     marked = (_span(labels, masked, *run) for run in _runs(labels.words["topic"]))
-    topics = [
-        re.sub(r"\w+", lambda w: plain_degree(w[0]), s.text) for s in marked if s.label == "yes"
-    ]
+    topics = [" ".join(map(plain_degree, s.text.split())) for s in marked if s.label == "yes"]
     return Utterance(vectors, labels.turn, sorted(known + found, key=lambda s: s.start), topics)
 
 
@@ -111,19 +115,15 @@ def _span(labels: Labels, text: str, label: str, words: list[int]) -> Span:
 
 
 def _is_telling(text: str) -> bool:
-    return any(rarity(word) >= EVERYDAY for word in stems(text))
+    return any(rarity(w) >= EVERYDAY and w not in word_list("topic") for w in stems(text))
 
 
-def _judged(mention: Mention, own: list[int], labels: Labels, text: str) -> str:
-    """A faint mention is a name if the heads see one there, and not a longer one."""
-    runs = (
-        run for label, run in _runs(labels.words["span"]) if label == "name" and {*run} & {*own}
-    )
-    beyond = (text[slice(*labels.spans[at])] for run in runs for at in run if at not in own)
-    fullness = mention.phrase.has_core + (mention.phrase.whole and len(own) > 1)
-    is_seen = labels.naming[own].max() > _SHORT_NAME / 5 ** (
-        fullness * (mention.strength >= LIKELY)
-    )
-    return (
-        "name" if not mention.faint or (is_seen and not any(map(_is_telling, beyond))) else "faint"
-    )
+def _is_seen(mention: Mention, own: list[int], labels: Labels, text: str) -> bool:
+    """Whether the heads see a name in a faint mention, and not a longer one."""
+    runs = [run for label, run in _runs(labels.words["span"]) if label == "name"]
+    beyond = (at for run in runs if {*run} & {*own} for at in run if at not in own)
+    is_longer = any(_is_telling(text[slice(*labels.spans[at])]) for at in beyond)
+    is_full = len(own) > 1 and mention.strength >= LIKELY
+    least = _SHORT_NAME / 5 ** (is_full * (1 + mention.phrase.whole))
+    stands_out = mention.phrase.whole or _is_telling(" ".join(mention.phrase.words))
+    return stands_out and labels.naming[own].max() > least and not is_longer

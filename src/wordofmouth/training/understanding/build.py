@@ -26,7 +26,8 @@ from wordofmouth.training.understanding.scores import accuracies
 
 # The choice among recent entities reads whole pools, so the quickest bundle fits it for all.
 _FITS_THE_CHOICE = "fast"
-_SHARES = {"written": 0.41, "loose": 0.11, "pools": 0.19, "shoppers": 0.04, "track": 0.25}
+_SHARES = {"written": 0.4, "loose": 0.11, "pools": 0.16, "shoppers": 0.04, "track": 0.29}
+_HARDEST, _EVERY_SCORED = 800, 3
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,13 @@ def build(recipe: Recipe) -> None:
     others = _without([example for source in sources for example in source], unseen)
     ranked, half = hardest_first(track), counts["track"] // 2
     hard = ranked[:half] + writer.random.sample(ranked[half:], min(half, len(ranked[half:])))
-    with progress_bar(len(others + hard), "Encoding turns") as advance:
-        lessons = [
-            lesson_of(e, features_of(encoder.question(e.text)))
-            for e in others + hard
-            if not advance(1)
-        ]
-    weights = fit(lessons, recipe.passes) | {"pairs": fit_pairs(track + others)}
+    lessons = []
+    with progress_bar(len(hard + others), "Encoding turns") as advance:
+        for example in hard + others:
+            lessons.append(lesson_of(example, features_of(encoder.question(example.text))))
+            advance(1)
+    weights = fit(lessons + 2 * lessons[:_HARDEST], recipe.passes)
+    weights["pairs"] = fit_pairs(track + others)
     halves = {name: np.ascontiguousarray(own, np.float16) for name, own in weights.items()}
     (bundle.folder / HEADS_FILE).write_bytes(save(halves))
     if recipe.output == _FITS_THE_CHOICE:
@@ -74,7 +75,7 @@ def build(recipe: Recipe) -> None:
     asked = examples.pool_questions(recipe.data, recipe.written, held_out=True)
     tests = {
         "written": unseen,
-        "pools": [writer.write(template, untidy=False) for template in asked],
+        "pools": [writer.write(template, untidy=False) for template in asked][::_EVERY_SCORED],
         "DSTC11 and MultiWOZ": unseen_track,
     }
     for name, own in tests.items():
@@ -86,10 +87,12 @@ def _track_turns(data: Path, writer: Writer) -> tuple[list[Example], list[Exampl
     with open_source(data / "dstc11" / "knowledge.json") as store:
         finder = MentionFinder(store)
         templates = list(examples.track_turns(data, lambda t: mask_names(t, finder.find(t))))
-    seen, unseen = ([t for t in templates if examples.is_held_out(t.text) == out] for out in (0, 1))
-    return [examples.from_track(t, writer) for t in seen], [
-        examples.from_track(t, writer) for t in unseen
-    ]
+    seen: list[Example] = []
+    unseen: list[Example] = []
+    for template in templates:
+        own = unseen if examples.is_held_out(template.text) else seen
+        own.append(examples.from_track(template, writer))
+    return seen, unseen
 
 
 def _without(turns: Iterable[Example], unseen: Iterable[Example]) -> list[Example]:

@@ -24,14 +24,16 @@ from wordofmouth.training.understanding.markup import (
 )
 
 _HELD_OUT_POOLS, _HELD_OUT_TURNS = 20, 10  # One in this many.
+_TERSE = 28  # Characters.
 # Questions on these are a booking database's in MultiWOZ, so nothing may teach otherwise.
 _DATABASE_FIELDS = re.compile(
     r"(?i)park|wi-?fi|internet|address|phone|post ?code|price|cost|\bfee\b|how much|\bstars?\b|book"
 )
-_YES_NO = re.compile(
-    r"(?i)(?:is|are|was|were|do|does|did|can|could|will|would|has|have) (?!.* or )"
-)
-_FIGURE = re.compile(r"(?i)how (?:much|many|long|far|tall|wide|heavy)\b")
+_OPENINGS = {
+    "yes_no": re.compile(r"(?i)(?:is|are|was|do|does|did|can|will|would|has) (?!you |.* or )"),
+    "figure": re.compile(r"(?i)how (?:much|many|long|far|tall|wide|heavy)\b"),
+    "open": re.compile(r"(?i)(?:how(?: is| are| was| has| do|'s)|tell me|and the|what .*about)\b"),
+}
 _COMPARES = re.compile(r"(?i)\b(?:which|whichever|compar\w+|than|or|between|best|better|most)\b")
 _SUBJECT = re.compile(r"(?i)(?<=^is )it\b|(?<=^does )(?:it|this(?= \w+ (?:a|with)\b))\b")
 _ABOUT_ONE_THING: Allowed = {"act": ("topic", "ellipsis"), "side": ("both",), "specific": ("yes",)}
@@ -70,7 +72,12 @@ def written_turns(written: Path, writer: Writer, loose: bool) -> Iterator[Exampl
     writer.random.shuffle(templates)
     for template in cycle(templates):
         labels = {**template.labels, **({"specific": ("yes",)} if loose else {})}
-        yield _with_form(writer.write(replace(template, labels=labels)))
+        example = writer.write(replace(template, labels=labels))
+        is_terse = len(example.text) < _TERSE and labels["intent"] == ("opinion",)
+        if is_terse and _DATABASE_FIELDS.search(example.text):
+            labels = {**example.labels, "intent": (*labels["intent"], "database")}
+            example = replace(example, labels=labels)
+        yield _with_form(example)
 
 
 def pool_questions(data: Path, written: Path, held_out: bool = False) -> Iterator[Template]:
@@ -148,19 +155,11 @@ def from_track(template: Template, writer: Writer) -> Example:
 
 
 def _with_form(example: Example) -> Example:
-    form = "figure" if _FIGURE.match(example.text) else _YES_NO.match(example.text) and "yes_no"
-    if re.match(
-        r"(?i)(?:how(?: is| are| was| has| do|'s)|what|tell me|and the|how about)\b", example.text
-    ):
-        form = (
-            "open"
-            if not example.text.lower().startswith("what") or " about " in example.text
-            else None
-        )
-    is_indirect = re.match(r"(?i)\w+ you\b", example.text)
-    if not form or is_indirect or "form" in example.labels or "topic" not in example.labels["act"]:
+    """Where no label gives a question's form, its opening often does."""
+    forms = tuple(form for form, opening in _OPENINGS.items() if opening.match(example.text))
+    if not forms or "form" in example.labels or "topic" not in example.labels["act"]:
         return example
-    return replace(example, labels={**example.labels, "form": (form,)})
+    return replace(example, labels={**example.labels, "form": forms})
 
 
 def some(templates: Iterator[Template], count: int, writer: Writer) -> list[Example]:
