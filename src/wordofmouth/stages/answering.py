@@ -93,10 +93,10 @@ def topic_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
         own = answer.topics or [Topic(whole.question, answer.entities, answer.evidence)]
         text = further.side_text(own, plan.side)
         return replace(answer, text=text, status="answered" if answer.evidence else "no_evidence")
-    if plan.intent == "database":
-        return unanswered(plan)
     nearby = nearby_question(reader, queries[0])
     text = counted.no_evidence_text(whole.entities, nearby)
+    if plan.intent == "database":
+        return Answer("not_needed", text, plan.intent)
     return replace(answer, status="no_evidence", text=text, suggestions=(nearby,) if nearby else ())
 
 

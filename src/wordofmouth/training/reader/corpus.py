@@ -26,6 +26,7 @@ def assemble(recipe: Recipe) -> Corpus:
     details = map(written.detail_pools, sorted(folder.glob("details*.txt")))
     return corpus | {
         "pools": pools_in(folder / "pools"),
+        "implicit": pools_in(folder / "implicit"),
         "own": pools_in(*recipe.pools),
         "held-out": corpus.get("held-out", []) + pools_in(folder / "held-out"),
         "domains": list(map(written.topic_pool, sorted(folder.glob("domains/*.txt")))),
