@@ -212,12 +212,13 @@ def test_bad_input_gets_one_line_and_loses_nothing(
     write(tmp_path / "one.json", [{"target": False}])
     (tmp_path / "hollow").mkdir()
     shutil.copy(SHIPPED_FOLDER / "fast" / "manifest.json", tmp_path / "hollow")
-    earlier = write(tmp_path / "out.json", "earlier")
+    wom("export", knowledge, "-o", "out.json")
+    earlier = (tmp_path / "out.json").read_bytes()
     reply = wom(*arguments.split(" "))
     assert reply.exit_code == 1
     (line,) = reply.stderr.splitlines()
     assert cause in line
-    assert earlier.read_text() == '"earlier"'
+    assert (tmp_path / "out.json").read_bytes() == earlier
     assert not list(tmp_path.glob(".*.part"))
 
 
