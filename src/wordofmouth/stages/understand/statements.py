@@ -49,7 +49,7 @@ def stated_step(
         step.said |= {e: step.said.get(e, "") + text[start:end] for e in meant.entities}
     sure = {own.start: meant.entities[0] for own, meant in found.items() if not meant.unsure}
     if asks_which or not sure:
-        step.choices = step.listed = tuple(step.said)
+        step.listed = step.choices = tuple(step.said)
         others = () if found or quotes else filter(_is_typed, _CAPITALISED.findall(text))
         step.unknown = history.latest.unknown if asks_which else next(iter(others), None)
         return step if found or step.unknown or asks_which else None

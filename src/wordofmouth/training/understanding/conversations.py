@@ -113,7 +113,7 @@ def _cases(assistant: Assistant, lines: list[str], replies: bool) -> Iterator[Ca
             page, changed = (page, text) if turns else (assistant.finder.resolve(text), None)
             continue
         if line[0] == "U" and replies and turns and turns[-1].speaker == "U":
-            turns.append(Turn("S", assistant.answer(turns, page and page.id).text))
+            turns.append(Turn("S", assistant.answer(turns, page.id if page else None).text))
         turns.append(Turn("U" if line[0] == "U" else "S", text, changed))
         changed = None
         if expected:
