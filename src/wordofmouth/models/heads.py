@@ -34,7 +34,8 @@ WORD_LABELS = {
     "topic": ("no", "yes"),
 }
 WORD_SLOTS, PAIR_SLOTS = 1 << 13, 1 << 16
-_NAME_BIAS = 1.0  # Asking back costs less than answering from the wrong reviews.
+# A missed name or kind of traveller counts the wrong reviews unseen. A false one is plain to see.
+_SPAN_BIAS = np.array([0, 1, 0, 0, 0, 0.75], np.float32)
 _WORD = re.compile(rf"{re.escape(NAME_MASK)}|{WORD.pattern}|[^\w\s]")
 
 
@@ -115,7 +116,7 @@ class Heads:
         # Seeking knowledge or not is settled first, and then the intent on that side.
         turn[slice(2, 4) if softmax(turn[:4])[:2].sum() > 0.5 else slice(2)] = -np.inf
         naming = softmax(words[:, _WORD_PARTS["span"]])[:, 1]
-        words[:, 1] += _NAME_BIAS
+        words[:, _WORD_PARTS["span"]] += _SPAN_BIAS
         return Labels(
             {head: own[turn[_TURN_PARTS[head]].argmax()] for head, own in TURN_LABELS.items()},
             spans,
