@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from tqdm import tqdm
 
 from wordofmouth.errors import WomError
 from wordofmouth.files import atomic_text
-from wordofmouth.models.bundle import FORMAT_VERSION, MANIFEST, Bundle
+from wordofmouth.models.bundle import FORMAT_VERSION, MANIFEST, SHIPPED, Bundle
 from wordofmouth.models.encoder import Encoder
+from wordofmouth.models.heads import HEADS_FILE
 from wordofmouth.store.documents import content_hash
 from wordofmouth.training.reader import calibrate
 from wordofmouth.training.reader.batches import Batches
@@ -27,13 +29,16 @@ _SAMPLED_POOLS = 40
 
 def build(recipe: Recipe) -> None:
     corpus = assemble(recipe)
-    if not corpus["held-out"]:
-        raise WomError(f"There are no pools in {recipe.written / 'held-out'}. Put some there.")
+    if not corpus["pools"]:
+        raise WomError(f"There are no pools in {recipe.written}. Set `written` to training-data.")
     finish(recipe, corpus, _train(recipe, corpus))
 
 
 def finish(recipe: Recipe, corpus: Corpus, trained: Path) -> None:
-    """Cuts are fitted after quantization, on what the run time computes."""
+    """Cuts are fitted after quantization, on what the run time computes.
+
+    A shipped bundle of the same base lends its heads for understanding, until they are trained.
+    """
     pools = random.Random(0).choices(corpus["pools"], k=_SAMPLED_POOLS)
     samples = [p.reviews[0][:3] for p in pools] + [a.questions for p in pools for a in p.asks[:1]]
     manifest: dict[str, Any] = {"format_version": FORMAT_VERSION}
@@ -46,6 +51,9 @@ def finish(recipe: Recipe, corpus: Corpus, trained: Path) -> None:
         manifest["labelled"] = calibrate.fit_labelled(recipe.data / "dstc11", encoder, cuts)
     with atomic_text(recipe.output / MANIFEST) as file:
         json.dump(manifest, file, indent=1)
+    for shipped in map(Bundle.open, SHIPPED):
+        if shipped.manifest["reader"]["base"] == manifest["reader"]["base"]:
+            shutil.copyfile(shipped.folder / HEADS_FILE, recipe.output / HEADS_FILE)
     print("On the held-out pools: F1 {:.3f}, silent {:.3f}.".format(*calibrate.scores(cases, cuts)))
     print(f"Wrote {recipe.output}. Use it with --model {recipe.output}.")
 

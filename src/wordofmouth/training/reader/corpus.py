@@ -24,11 +24,16 @@ def assemble(recipe: Recipe) -> Corpus:
         return [pool for path in paths for pool in read_pools(path, texts)]
 
     details = map(written.detail_pools, sorted(folder.glob("details*.txt")))
+    pools = pools_in(folder / "pools")
+    held_out = corpus.get("held-out", []) + pools_in(folder / "held-out")
+    if not held_out:
+        held_out = pools[::HELD_OUT_EVERY]
+        del pools[::HELD_OUT_EVERY]
     return corpus | {
-        "pools": pools_in(folder / "pools"),
+        "pools": pools,
         "implicit": pools_in(folder / "implicit"),
         "own": pools_in(*recipe.pools),
-        "held-out": corpus.get("held-out", []) + pools_in(folder / "held-out"),
+        "held-out": held_out,
         "domains": list(map(written.topic_pool, sorted(folder.glob("domains/*.txt")))),
         "details": [pool for pools in details for pool in pools],
         "serious": written.serious_pools(folder / "serious.txt"),
