@@ -10,15 +10,15 @@ from wordofmouth.cli.asking import EXAMPLE
 from wordofmouth.serving.server import started
 from wordofmouth.serving.settings import Settings
 
-QUESTIONS = ("Is the wifi any good?", "Which is quieter, the Harbour Light or the Old Mill?")
+QUESTIONS = ("Is it quiet?", "Has it got better?")
 
 with started(Settings(port=0)) as server, sync_playwright() as playwright:
     server.answer_with(Assistant.open(EXAMPLE))
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1200, "height": 910}, device_scale_factor=1.5)
+    page = browser.new_page(viewport={"width": 1200, "height": 1000}, device_scale_factor=1.5)
     page.goto(server.url)
     page.locator(".row").first.click()
-    page.locator(".row .bar").first.wait_for()
+    page.locator(".themes .bar").first.wait_for()
     for number, question in enumerate(QUESTIONS):
         page.get_by_label("Your question").fill(question)
         page.keyboard.press("Enter")

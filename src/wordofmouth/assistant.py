@@ -94,8 +94,12 @@ class Assistant:
         entity: str | None = None,
         style: Style = "counted",
         filters: FilterValues = None,
+        implied_filters: bool = True,
     ) -> list[Answer]:
-        """The answers that `answer` would give, in order."""
+        """The answers that `answer` would give, in order.
+
+        Without `implied_filters`, words such as "this year" add nothing to `filters`.
+        """
         if isinstance(dialogues, str):
             raise WomError("answer_many takes a list of dialogues. Use answer for one question.")
         if style not in get_args(Style):
@@ -112,6 +116,8 @@ class Assistant:
             self.planner.plan(parse_dialogue(dialogue), known, given, position)
             for position, dialogue in enumerate(dialogues)
         )
+        if not implied_filters:
+            plans = (replace(plan, filters=given) for plan in plans)
         return [self.answerer.answer(plan, reword) for plan in plans]
 
     def summary(

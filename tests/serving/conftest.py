@@ -22,10 +22,10 @@ def no_settings_from_the_shell(monkeypatch):
 
 
 @contextmanager
-def served(assistant, **options):
+def served(assistant, port=0, **options):
     """Without an assistant, the service is still starting."""
     with (
-        started(Settings(port=0, **options)) as server,
+        started(Settings(port=port, **options)) as server,
         httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as client,
     ):
         if assistant:
@@ -39,6 +39,12 @@ def service(assistant):
     """A client of a service with default settings over the example reviews."""
     with served(assistant) as client:
         yield client
+
+
+@pytest.fixture
+def serving():
+    """For a service that stops before the test ends."""
+    return served
 
 
 @pytest.fixture

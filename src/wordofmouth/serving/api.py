@@ -9,7 +9,8 @@ from wordofmouth.answer import Style
 from wordofmouth.dialogue import Dialogue, parse_dialogue
 from wordofmouth.errors import WomError
 from wordofmouth.serving.errors import JsonReply
-from wordofmouth.serving.replies import AnswerPage, EntityList, Review
+from wordofmouth.serving.narrowing import narrowed
+from wordofmouth.serving.replies import AnswerPage, EntityList, FilterChoices, Review
 from wordofmouth.serving.schemas import (
     Batch,
     EntitySearch,
@@ -43,8 +44,9 @@ class StoredReview:
 
 async def answered(workers: Workers, body: Question, style: Style | None) -> Response:
     filters = filter_values(body.filters)
-    [found] = await workers.answer([body.dialogue()], body.entity, style, filters)
-    return JsonReply(AnswerPage.of(found, body.limit, body.offset).to_dict())
+    dialogues = [body.dialogue()]
+    [found] = await workers.answer(dialogues, body.entity, style, filters, body.implied_filters)
+    return JsonReply(AnswerPage.of(narrowed(found, body), body.limit, body.offset).to_dict())
 
 
 def asking_routes(workers: Workers) -> APIRouter:
@@ -76,7 +78,12 @@ def asking_routes(workers: Workers) -> APIRouter:
         """The points that an entity's reviews make most, with counts and two quotes for each."""
         wanted = query.entity, filter_values(query), query.limit
         found = await workers.slowly(lambda assistant: assistant.summary(*wanted, side=query.side))
-        return JsonReply(AnswerPage.of_summary(found, query.offset).to_dict())
+        return JsonReply(AnswerPage.of_summary(narrowed(found, query), query.offset).to_dict())
+
+    @router.get("/v1/filters")
+    async def read_filter_choices(entity: Name) -> FilterChoices:
+        """The values that an entity's reviews can be filtered by. It takes an id or a name."""
+        return await workers.slowly(FilterChoices.of, entity)
 
     return router
 

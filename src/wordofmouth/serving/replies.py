@@ -62,12 +62,34 @@ class EntityList:
     def find(cls, assistant: "Assistant", text: str, limit: int, offset: int = 0) -> Self:
         store = assistant.store
         store.refresh()
+        total = store.entity_count()
         if text.strip():
-            found = assistant.finder.search(text, limit)[offset:]
+            found = assistant.finder.search(text, min(offset, total) + limit)[offset:]
         else:
             found = store.entities(limit, offset)
         listed = [ListedEntity(e.id, e.name, e.kind, store.review_count(e.id)) for e in found]
-        return cls(listed, store.entity_count())
+        return cls(listed, total)
+
+
+@dataclass(frozen=True, slots=True)
+class FilterChoices:
+    """The dates of an entity's first and last reviews, and the other values that they have."""
+
+    since: str | None
+    until: str | None
+    scales: list[float]
+    traveller_types: list[str]
+    languages: list[str]
+
+    @classmethod
+    def of(cls, assistant: "Assistant", entity: str) -> Self:
+        assistant.store.refresh()
+        reviews = assistant.store.pool(assistant.finder.resolve(entity).id).details
+        dates, *others = (
+            sorted({value for review in reviews if (value := getattr(review, name))})
+            for name in ("date", "scale", "traveller_type", "language")
+        )
+        return cls(min(dates, default=None), max(dates, default=None), *others)
 
 
 @dataclass(frozen=True, slots=True)

@@ -73,6 +73,16 @@ def filter_values(filters: ReviewFilters | None) -> dict[str, Any] | None:
     return filters.model_dump(include=set(ReviewFilters.model_fields)) if filters else None
 
 
+class Narrowing(Closed):
+    of_entity: Name | None = Field(None, description="List only the evidence of this entity id.")
+    of_part: int | None = Field(
+        None, ge=0, description="List only that of this theme, period or topic, counted from 0."
+    )
+    of_side: Literal["positive", "negative", "mixed", "neutral", "yes", "no"] | None = Field(
+        None, description="List only that of the reviews in this count."
+    )
+
+
 class Asking(Closed):
     entity: KnownEntity = None
     style: Style | None = Field(None, description="The wording; by default, the service's.")
@@ -80,7 +90,7 @@ class Asking(Closed):
     limit: EvidenceLimit = DEFAULT_EVIDENCE
 
 
-class Question(Asking):
+class Question(Narrowing, Asking):
     """Give `turns`, a conversation that ends with the user's question, or a lone `question`."""
 
     model_config = ConfigDict(
@@ -89,6 +99,7 @@ class Question(Asking):
 
     turns: Turns | None = None
     question: Text | None = None
+    implied_filters: bool = Field(True, description='False ignores the likes of "this year".')
     offset: EvidenceOffset = 0
 
     def dialogue(self) -> Dialogue:
@@ -107,10 +118,10 @@ class Batch(Asking):
 class EntitySearch(Closed):
     q: Name = Field("", description="All or the start of a name. Leave it out to list entities.")
     limit: EntityLimit = 20
-    offset: int = Field(0, ge=0, description="Where a listing starts. A search has one page.")
+    offset: int = Field(0, ge=0, description="How many entities to pass over.")
 
 
-class SummaryQuery(ReviewFilters):
+class SummaryQuery(Narrowing, ReviewFilters):
     entity: Name = Field(description="An id or a name.")
     limit: ThemeLimit = 12
     side: ThemeSide = None

@@ -65,10 +65,13 @@ class Workers:
         entity: str | None,
         style: Style | None,
         filters: "FilterValues",
+        implied_filters: bool = True,
     ) -> list[Answer]:
         style = style or self._style
         run = self.quickly if style == "counted" and len(dialogues) == 1 else self.slowly
-        answers = await run(lambda a: a.answer_many(dialogues, entity, style, filters))
+        answers = await run(
+            lambda a: a.answer_many(dialogues, entity, style, filters, implied_filters)
+        )
         for answer in answers:
             self._metrics.answers.labels(answer.status).inc()
         return answers

@@ -1,80 +1,90 @@
-import { answerCard } from "./answer.js";
-import { byId, element, problem } from "./dom.js";
-import { showOverview } from "./overview.js";
+import { byId } from "./dom.js";
+import { filterControls, showFilters } from "./filters.js";
+import { retryOverview, showOverview } from "./overview.js";
 import { entityPicker } from "./picker.js";
 import { post } from "./service.js";
+import { showSource } from "./source.js";
+import { Thread } from "./thread.js";
 
-const TURNS_KEPT = 200;
-const thread = byId("thread");
 const box = byId("question");
+const blank = () => ({ entity: null, filters: {}, entries: [] });
+let chat, thread;
 
-// The service keeps no state: the conversation lives here, and goes with each question.
-let conversation = { turns: [], entity: undefined };
-let answering = Promise.resolve();
+const scope = () => ({ entity: chat.entity?.id, filters: { ...chat.filters } });
 
-function ask(question) {
-  const asked = element("p", { className: "question", dir: "auto" }, question);
-  const waiting = element("p", { className: "muted" }, "Reading the reviews…");
-  thread.append(asked, waiting);
-  asked.scrollIntoView();
-  // A follow-up needs the answer before it, so questions take turns.
-  const current = conversation;
-  answering = answering.then(async () => {
-    waiting.replaceWith(await reply(question, current).catch(problem));
-    asked.scrollIntoView();
-  });
-}
-
-// A suggestion is about the picked entity, even if the conversation has moved on to another.
-function askAfresh(question) {
-  conversation = { ...conversation, turns: [] };
-  ask(question);
-}
-
-async function reply(question, current) {
-  const turns = [...current.turns, { speaker: "U", text: question }];
-  const request = { turns, entity: current.entity };
-  const answer = await post("v1/answer", request);
-  current.turns = [...turns, { speaker: "S", text: answer.text }].slice(-TURNS_KEPT);
-  return answerCard(answer, request, (entity, hasNamesake) => {
-    if (!hasNamesake) return ask(entity.name);
-    // Only its id tells it apart, so it is picked and the question is put again.
-    pick(entity);
-    conversation = { entity: entity.id, turns: turns.slice(0, -1) };
-    ask(question);
-  });
-}
-
-// Earlier turns are dropped, or "it" would go on meaning whatever they were about.
-function turnTo(entity) {
-  conversation = { turns: [], entity: entity?.id };
-  if (thread.hasChildNodes()) {
-    const divider = element(
-      "p",
-      { className: "divider" },
-      `Now about ${entity?.name ?? "anything"}`,
-    );
-    thread.append(divider);
-    divider.scrollIntoView();
+// The history has each chat, for reload and Back. The tab has the latest, for a link to the page.
+function save() {
+  try {
+    history.replaceState(chat, "");
+    sessionStorage.setItem("chat", JSON.stringify(chat));
+  } catch {
+    // Past the browser's quota, the chat goes on unsaved.
   }
-  box.placeholder = entity ? `Ask about ${entity.name}` : "Ask a question";
-  byId("suggestions").replaceChildren();
-  showOverview(entity, { ask: askAfresh, pick });
 }
 
-const pick = entityPicker(turnTo);
+function open(saved) {
+  chat = saved ?? blank();
+  thread?.close();
+  thread = new Thread(byId("thread"), host, chat.entries);
+  picker.show(chat.entity);
+  showScope();
+}
+
+function showScope() {
+  save();
+  box.placeholder = chat.entity ? `Ask about ${chat.entity.name}` : "Ask a question";
+  showFilters(chat.filters);
+  // A suggestion is about the picked entity, even if the conversation has moved on to another.
+  const ask = (question) => thread.ask(question, scope(), null);
+  showOverview(chat.entity, chat.filters, { ask, pick: picker.pick });
+}
+
+// On a phone, the overview takes the conversation's place.
+function unfold(isOpen) {
+  document.body.classList.toggle("unfolded", isOpen);
+  byId("unfold").ariaExpanded = String(isOpen);
+}
+
+const picker = entityPicker((entity) => {
+  chat.entity = entity;
+  thread.divide(`Now about ${entity?.name ?? "anything"}`);
+  showScope();
+});
+
+const host = {
+  async post(body, signal) {
+    const answer = await post("v1/answer", body, signal);
+    retryOverview();
+    return answer;
+  },
+  paging: { style: "counted" },
+  show: showSource,
+  changed: save,
+  picked: picker.pick,
+  unfiltered(name) {
+    if (name in chat.filters && delete chat.filters[name]) showScope();
+  },
+};
+
+filterControls((filters) => {
+  chat.filters = filters;
+  thread.refilterLast({ ...filters });
+  showScope();
+});
 
 byId("ask").onsubmit = (event) => {
   event.preventDefault();
-  if (box.value.trim()) ask(box.value.trim());
+  if (box.value.trim()) thread.ask(box.value.trim(), scope());
   box.value = "";
 };
 
 byId("restart").onclick = () => {
-  thread.replaceChildren();
-  conversation = { turns: [], entity: undefined };
-  pick(null);
+  if (chat.entries.length) history.pushState(null, "");
+  open(null);
+  unfold(false);
   box.focus();
 };
 
-turnTo(null);
+byId("unfold").onclick = () => unfold(!document.body.classList.contains("unfolded"));
+window.onpopstate = ({ state }) => open(state);
+open(history.state ?? JSON.parse(sessionStorage.getItem("chat")));

@@ -1,7 +1,7 @@
 // The only way in which the page makes elements. Strings become text nodes, never markup.
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.flat().filter(Boolean));
+  made.append(...children.flat(Infinity).filter(Boolean));
   return made;
 }
 
@@ -13,5 +13,14 @@ export const button = (className, onclick, ...children) =>
 export const counted = (number, noun) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-export const problem = (error) =>
-  element("p", { className: "problem", role: "alert" }, error.message);
+export const day = (date, style = { dateStyle: "medium" }) =>
+  new Date(date).toLocaleDateString("en-GB", { ...style, timeZone: "UTC" });
+
+export const note = (text, retry, label = "Try again") =>
+  element("p", { className: "muted note" }, text, retry && button("quiet", retry, label));
+
+// To have closed the token dialog is no fault.
+export function problem(error, retry) {
+  if (error.status === 401) return note("This service needs a token.", retry, "Enter token");
+  return Object.assign(note(error.message, retry), { className: "problem note", role: "alert" });
+}

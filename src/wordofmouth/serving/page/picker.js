@@ -1,6 +1,8 @@
 import { byId, counted, element } from "./dom.js";
 import { get } from "./service.js";
 
+const PAGE = 30;
+
 export const entityLabel = (entity) => [
   element("bdi", {}, entity.name),
   element(
@@ -11,7 +13,7 @@ export const entityLabel = (entity) => [
 ];
 
 // A search box with a list of matches. `onPick` gets an entity, or null when the box is emptied.
-// Returns a function that picks one from outside.
+// Returns functions that pick one from outside, and that only show one as picked.
 export function entityPicker(onPick) {
   const input = byId("entity");
   const list = byId("choices");
@@ -19,13 +21,25 @@ export function entityPicker(onPick) {
   let active = 0;
   let picked = null;
   let searching = null;
+  let searchOn = null;
 
-  async function search(q) {
-    const mine = (searching = get("v1/entities", { q, limit: 30 }).catch((error) => ({ error })));
+  // The list grows as its end comes into view.
+  async function search(q, offset = 0) {
+    searchOn = null;
+    const query = { q, offset, limit: PAGE };
+    const mine = (searching = get("v1/entities", query).catch((error) => ({ error })));
     const { entities = [], error } = await mine;
     if (mine !== searching) return;
+    if (entities.length === PAGE) searchOn = () => search(q, offset + PAGE);
+    if (offset) {
+      const fresh = entities.filter(({ id }) => !matches.some((known) => known.id === id));
+      list.append(...fresh.map((entity, index) => option(entity, matches.length + index)));
+      matches.push(...fresh);
+      return;
+    }
     matches = entities;
-    const note = element("li", { className: "muted" }, error?.message ?? "No name matches.");
+    const unusable = { className: "muted", role: "option", ariaDisabled: "true" };
+    const note = element("li", unusable, error?.message ?? "No name matches.");
     list.replaceChildren(...(matches.length ? matches.map(option) : [note]));
     setOpen(true);
     activate(0);
@@ -56,10 +70,14 @@ export function entityPicker(onPick) {
     setOpen(false);
   }
 
-  function pick(entity) {
-    const changed = entity?.id !== picked?.id;
+  function show(entity) {
     picked = entity;
     close();
+  }
+
+  function pick(entity) {
+    const changed = entity?.id !== picked?.id;
+    show(entity);
     if (changed) onPick(entity);
     if (entity) byId("question").focus();
   }
@@ -83,5 +101,6 @@ export function entityPicker(onPick) {
     if (!list.hidden && matches.length) pick(matches[active]);
   };
   list.onmousedown = (event) => event.preventDefault(); // Keeps the focus in the box.
-  return pick;
+  list.onscroll = () => list.scrollTop + 2 * list.clientHeight > list.scrollHeight && searchOn?.();
+  return { pick, show };
 }

@@ -1,4 +1,5 @@
 import { byId, element } from "./dom.js";
+import { requestForm } from "./trying.js";
 
 const LIMITS = ["default", "minimum", "maximum", "maxLength", "maxItems", "format"];
 
@@ -26,16 +27,24 @@ function row(name, schema = {}, description = schema.description) {
 
 const field = (name, required, schema) => row(required ? `${name} *` : name, schema);
 
-const section = (heading, description, rows) =>
+const section = (heading, description, rows, form) =>
   element(
     "section",
     {},
     heading,
     element("p", {}, withCode(description)),
-    element("dl", {}, rows.flat()),
+    element("dl", {}, rows),
+    form,
   );
 
 const jsonOf = (message) => message?.content?.["application/json"]?.schema;
+
+// The schema's own example, or else its required fields left empty.
+function exampleOf(body) {
+  const schema = components.schemas[jsonOf(body)?.$ref?.split("/").pop()] ?? {};
+  const blank = (key) => [key, { array: [], object: {} }[schema.properties[key].type] ?? ""];
+  return schema.examples?.[0] ?? Object.fromEntries((schema.required ?? []).map(blank));
+}
 
 function operation(path, method, { description, parameters = [], requestBody, responses }) {
   const success = Object.keys(responses)[0];
@@ -47,6 +56,7 @@ function operation(path, method, { description, parameters = [], requestBody, re
       requestBody ? row("Body", jsonOf(requestBody)) : [],
       row(`Reply ${success}`, jsonOf(responses[success])),
     ],
+    requestForm(method.toUpperCase(), path, parameters, requestBody && exampleOf(requestBody)),
   );
 }
 

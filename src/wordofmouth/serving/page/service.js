@@ -1,24 +1,24 @@
 import { byId } from "./dom.js";
+import { authorisation, fetchJson, posting } from "./http.js";
+import { withProgress } from "./progress.js";
 
 let unlocking = null;
 
 export const get = (path, query) => call(`${path}?${new URLSearchParams(query)}`, {});
 
-export const post = (path, body) => call(path, { method: "POST", body: JSON.stringify(body) });
+export const post = (path, body, signal) => call(path, posting(body, signal));
 
 async function call(url, request) {
   const token = sessionStorage.getItem("token");
-  const headers = { "Content-Type": "application/json" };
-  if (token) headers.Authorization = `Bearer ${token}`;
-  const response = await fetch(url, { ...request, headers }).catch(() => {
-    throw new Error("The service cannot be reached. Check that it is running.");
-  });
-  if (response.status === 401 && (await (unlocking ??= askForToken(token)))) {
-    return call(url, request);
+  const headers = { ...request.headers, ...authorisation() };
+  try {
+    return await withProgress(fetchJson(url, { ...request, headers }));
+  } catch (error) {
+    if (error.status !== 401) throw error;
+    const isRenewed = token !== sessionStorage.getItem("token");
+    if (isRenewed || (await (unlocking ??= askForToken(token)))) return call(url, request);
+    throw error;
   }
-  const body = await response.json().catch(() => null);
-  if (response.ok && body) return body;
-  throw new Error(body?.error?.message ?? `The service replied with ${response.status}.`);
 }
 
 // Resolves to whether a token was given.

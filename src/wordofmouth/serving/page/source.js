@@ -1,4 +1,4 @@
-import { byId, element } from "./dom.js";
+import { byId, day, element } from "./dom.js";
 import { get } from "./service.js";
 
 // Opens the whole review or FAQ behind a piece of evidence, with its sentence marked.
@@ -21,8 +21,7 @@ export async function showSource(item, entityName) {
   mark.scrollIntoView({ block: "nearest" });
 }
 
-function details({ date, rating, traveller_type }) {
-  const day =
-    date && new Date(date).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
-  return [day, rating != null && `rated ${rating}`, traveller_type].filter(Boolean).join(" · ");
+function details({ date, rating, scale, traveller_type }) {
+  const rated = rating != null && `rated ${rating}${scale ? ` out of ${scale}` : ""}`;
+  return [date && day(date), rated, traveller_type].filter(Boolean).join(" · ");
 }
