@@ -69,7 +69,7 @@ export function trendChart(periods, open) {
       element("span", { className: "column" }, count, drawn),
       element("small", {}, day(period.since, { month: "short", year: "numeric" })),
     );
-    return Object.assign(column, { title, ariaLabel: title, disabled: !period.mentions });
+    return Object.assign(column, { title, disabled: !period.mentions });
   });
   return element("div", { className: "trend", role: "group", ariaLabel: "By period" }, columns);
 }
