@@ -10,6 +10,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 360, "height": 700}}
+# Firefox ESR cannot emulate these, so each browser keeps its own.
+OWN_MEDIA = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 
 expect.set_options(timeout=30_000)
 
@@ -108,7 +110,7 @@ def visit(browser):
     def open_page(service, path="/", size="desktop", using=browser):
         url = service.url + path if path.startswith("/") else path
         allowed = (service.url, url, "data:")
-        contexts.append(using.new_context(viewport=SIZES[size]))
+        contexts.append(using.new_context(viewport=SIZES[size], **OWN_MEDIA))
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line))

@@ -56,5 +56,5 @@ async function ofCatalogue({ pick }) {
   if (!total) throw new Error("There are no reviews yet. Add some with wom import.");
   const title = total > LISTED ? `First ${LISTED} of ${total.toLocaleString("en")}` : "Or pick one";
   const rows = entities.map((entity) => button("row", () => pick(entity), entityLabel(entity)));
-  return { panel: [heading(title), ...rows], questions: suggestions };
+  return { panel: [heading(title), ...rows], questions: suggestions.slice(0, 3) };
 }
