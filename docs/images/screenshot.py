@@ -15,7 +15,7 @@ QUESTIONS = ("Is it quiet?", "Has it got better?")
 with started(Settings(port=0)) as server, sync_playwright() as playwright:
     server.answer_with(Assistant.open(EXAMPLE))
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1200, "height": 1000}, device_scale_factor=1.5)
+    page = browser.new_page(viewport={"width": 1200, "height": 1110}, device_scale_factor=1.5)
     page.goto(server.url)
     page.locator(".row").first.click()
     page.locator(".themes .bar").first.wait_for()

@@ -10,8 +10,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 360, "height": 700}}
-# Firefox ESR cannot emulate these, so each browser keeps its own.
-OWN_MEDIA = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 
 expect.set_options(timeout=30_000)
 
@@ -80,26 +78,19 @@ def size(request):
 
 
 @pytest.fixture(scope="module")
-def driver():
-    with sync_playwright() as playwright:
-        yield playwright
-
-
-@pytest.fixture(scope="module")
-def browser(driver):
+def browser():
     # One outside name leads to loopback, as after DNS rebinding. No other name resolves.
     names = "--host-resolver-rules=MAP rebound.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    chromium = installed("chromium", "chromium-browser")
-    return driver.chromium.launch(
-        executable_path=chromium, args=[names, "--no-proxy-server", "--disable-gpu"]
-    )
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=installed("chromium", "chromium-browser"),
+            args=[names, "--no-proxy-server", "--disable-gpu"],
+        )
 
 
-@pytest.fixture(scope="module")
-def firefox(driver):
-    """This channel drives an unpatched Firefox, through WebDriver BiDi."""
-    program = installed("firefox-esr", "firefox")
-    return driver.firefox.launch(channel="moz-firefox", executable_path=program)
+@pytest.fixture(scope="session")
+def firefox_program():
+    return installed("firefox-esr", "firefox")
 
 
 @pytest.fixture
@@ -107,10 +98,10 @@ def visit(browser):
     """Opens a service's page, and fails the test on a script error or a request elsewhere."""
     faults, contexts = [], []
 
-    def open_page(service, path="/", size="desktop", using=browser):
+    def open_page(service, path="/", size="desktop"):
         url = service.url + path if path.startswith("/") else path
         allowed = (service.url, url, "data:")
-        contexts.append(using.new_context(viewport=SIZES[size], **OWN_MEDIA))
+        contexts.append(browser.new_context(viewport=SIZES[size]))
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line))

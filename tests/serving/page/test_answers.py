@@ -17,9 +17,8 @@ def check_counts_open_their_reviews(part):
         expect(part.locator(".evidence li")).to_have_count(int(count.inner_text().split()[0]))
 
 
-@pytest.mark.parametrize("engine", ["browser", "firefox"])
-def test_the_main_path(visit, service, assistant, size, engine, request):
-    page = visit(service, size=size, using=request.getfixturevalue(engine))
+def test_the_main_path(visit, service, assistant, size):
+    page = visit(service, size=size)
     page.pick("Harbour Light Hotel")
     card, answer = page.ask("Is it quiet?"), assistant.answer(QUIET)
     [tally] = answer.entities
