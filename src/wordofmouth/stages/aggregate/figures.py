@@ -30,6 +30,6 @@ def _pattern(asked: tuple[str, ...]) -> re.Pattern[str]:
     if not asked:
         forms.append(rf"(?!one\b|a few|several){amount}(?:[ -]?[^\W\d_]{{3,}}|[a-z]+)?")
     elif "money" in asked:
-        # Some exports have lost their currency signs.
-        forms.append(rf"{_DIGITS}(?= (?:per|a|each|for)\b)")
+        # Some exports have lost their currency signs and decimal points.
+        forms.append(rf"{_DIGITS}(?: \d\d)?(?= (?:per|a|each|for)\b)")
     return re.compile(rf"(?<![\w.,])(?:{'|'.join(forms)})", re.IGNORECASE)

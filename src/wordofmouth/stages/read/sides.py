@@ -18,6 +18,7 @@ _STANCES: tuple[Stance | None, ...] = (*get_args(Stance), None)
 # What a liked or disliked column, and a top or bottom rating, add to the logit of their side.
 # Only the reader's surest readings overrule a column, and a rating decides only the doubtful ones.
 _COLUMN_LOGIT, _RATING_LOGIT = 5.0, 1.5
+_SERIOUS_LOGIT = 1.0
 _SIGNS = {None: 0, "liked": 1, "disliked": -1}
 
 
@@ -41,7 +42,7 @@ def hits_of(matcher: Matcher, question: Question, pool: Pool, selection: Selecti
         polarity.argmax(1).tolist(),
         stance.argmax(1).tolist(),
         certainties.tolist(),
-        (pool.features.serious[rows] > 0).tolist(),
+        (pool.features.serious[rows] > _SERIOUS_LOGIT).tolist(),
         strict=True,
     )
     found = []

@@ -24,8 +24,8 @@ SIGNALS = (
     "rare_words_in_pool",
 )
 HOPELESS = -7.0
-# Cuts are fitted on pools between these sizes.
-_LEAST_SIZE, _USUAL_SIZE, _FEW_HITS = 40, 200, 3
+# Near misses grow with a pool, so the cut rises with its size, between these bounds.
+_LEAST_SIZE, _LARGEST_SIZE, _FEW_HITS = 40, 1_500, 10
 _FIRST_BLOCK, _LARGEST_BLOCK, _PROMISING = 160, 4_096, -1.5
 
 
@@ -49,8 +49,8 @@ def signals(matcher: Matcher, question: QuestionVectors, pool: Pool) -> tuple[Ro
     rows = np.flatnonzero(logits > HOPELESS)
     table = np.empty((len(SIGNALS), len(rows)), np.float32)
     table[0], table[1], table[2] = 1, logits[rows], logits.max(initial=HOPELESS)
-    # A topic that is as common in a large pool as in a usual one is judged as it would be there.
-    shares = max(1, min(size / _USUAL_SIZE, float(chances.sum()) / _FEW_HITS))
+    # Past the largest size, a common topic is judged as in a share of the pool.
+    shares = max(1, min(size / _LARGEST_SIZE, float(chances.sum()) / _FEW_HITS))
     table[3], table[4] = (
         math.log1p(chances.sum() / shares),
         math.log(max(size, _LEAST_SIZE) / shares + 10),

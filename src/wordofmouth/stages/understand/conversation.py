@@ -19,7 +19,16 @@ from wordofmouth.stages.understand.lookup import garbled
 from wordofmouth.stages.understand.mentions import Mention, MentionFinder
 from wordofmouth.stages.understand.statements import named, stated_step
 from wordofmouth.stages.understand.utterance import Span, Utterance
-from wordofmouth.store.lexicon import KINDS, VOCABULARY, WORDS, classes, stems
+from wordofmouth.store.lexicon import (
+    COINED,
+    EVERYDAY,
+    KINDS,
+    VOCABULARY,
+    WORDS,
+    classes,
+    rarity,
+    stems,
+)
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
 
@@ -104,7 +113,7 @@ class Conversation:
                 not meant
                 and is_wanted
                 and span.label == "name"
-                and not self._is_topic(span, history)
+                and not self._is_topic(span, utterance, history)
             ):
                 return Step(turn, True, (), tuple(self._finder.search(span.text, 3)), span.text)
             if meant and meant.unsure and (role == "asked" or (is_wanted and meant.entities)):
@@ -148,8 +157,16 @@ class Conversation:
             return Meant(found, unsure=len(found) != 1)
         return meant
 
-    def _is_topic(self, span: Span, history: History) -> bool:
-        """What an entity's own reviews speak of is its own. A plain name must come up often."""
+    def _is_topic(self, span: Span, utterance: Utterance, history: History) -> bool:
+        """What an entity's own reviews speak of is its own. A plain name must come up often.
+
+        On its page, so are ordinary words, and whatever a question about "this" goes on to name.
+        """
+        if history.page and utterance.labels["act"] == "topic":
+            before = stems(utterance.vectors.text[: span.start])
+            is_plain = all(EVERYDAY <= rarity(word) < COINED for word in stems(span.text))
+            if (is_plain and span.text.islower()) or not WORDS["page"].isdisjoint(before):
+                return True
         focus = history.latest.entities or self._store.entities(self._store.entity_count() == 1)
         written = re.compile(rf"(?i)\b{re.escape(span.text)}")
         texts = [own.text for entity in focus for own in self._store.pool(entity.id).snippets]
