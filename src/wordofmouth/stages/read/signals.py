@@ -24,8 +24,9 @@ SIGNALS = (
     "rare_words_in_pool",
 )
 HOPELESS = -7.0
-# Near misses grow with a pool, so the cut rises with its size, between these bounds.
-_LEAST_SIZE, _LARGEST_SIZE, _FEW_HITS = 40, 1_500, 10
+# Near misses grow with a pool, so the cut rises with its size between the least and the largest.
+# Past the size of the pools that it was fitted on, it errs on the strict side.
+_LEAST_SIZE, _FITTED_SIZE, _LARGEST_SIZE, _FEW_HITS = 40, 300, 1_500, 10
 _FIRST_BLOCK, _LARGEST_BLOCK, _PROMISING = 160, 4_096, -1.5
 
 
@@ -51,10 +52,9 @@ def signals(matcher: Matcher, question: QuestionVectors, pool: Pool) -> tuple[Ro
     table[0], table[1], table[2] = 1, logits[rows], logits.max(initial=HOPELESS)
     # Past the largest size, a common topic is judged as in a share of the pool.
     shares = max(1, min(size / _LARGEST_SIZE, float(chances.sum()) / _FEW_HITS))
-    table[3], table[4] = (
-        math.log1p(chances.sum() / shares),
-        math.log(max(size, _LEAST_SIZE) / shares + 10),
-    )
+    judged = max(size, _LEAST_SIZE) / shares
+    table[3] = math.log1p(chances.sum() / shares)
+    table[4] = math.log(judged + 10) + 0.5 * math.log(max(judged / _FITTED_SIZE, 1))
     table[5], table[6:9], table[9] = neighbour[rows], words[:, rows], in_pool
     return rows, table.T
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from wordofmouth.answer import Evidence, Polarity, Tally
 from wordofmouth.models.vectors import NAME_MASK
@@ -86,7 +87,8 @@ class Material:
     def only(self, side: Polarity) -> "Material":
         """The material as if the reviews on `side` were all that there is."""
         tally, count = self.tally, self.sides[side]
-        tally = Tally(tally.id, tally.name, tally.reviews, count, **{str(side): count})
+        counts: dict[str, Any] = {side: count}
+        tally = Tally(tally.id, tally.name, tally.reviews, count, **counts)
         sentences = tuple(sentence for sentence in self.sentences if sentence[0] == side)
         return replace(self, tally=tally, sentences=sentences, faqs=())
 

@@ -72,7 +72,7 @@ class Batches:
 
     def _part(self, source: str, pool: LabelledPool, rng: random.Random, more: list[str]) -> Part:
         ends = np.cumsum([len(review) for review in pool.reviews]).tolist()
-        reviews, rows, room = [], [], self._settings.words
+        reviews, rows, room = list[list[str]](), list[int](), self._settings.words
         for review, end in rng.sample(list(zip(pool.reviews, ends, strict=True)), len(ends)):
             if room > 0:
                 reviews += [review] if source == "benchmark" else _perhaps_cut(review)

@@ -23,8 +23,6 @@ from wordofmouth.training.reader.pools import NAME, Ask, LabelledPool
 
 # How much a question that is rightly left unanswered is worth, beside the F1 of the others.
 _SILENCE_WEIGHT = 0.25
-# A lower cut gains little F1, and pads a count with sentences that are more likely wrong.
-_SURE = 0.45, 0.5
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ def fit_cuts(cases: Sequence[Case]) -> Cuts:
         targets += np.isin(case.rows[sure], list(case.ask.marks)).tolist()
         weights += [(len(case.ask.marks) + 2) ** -0.5] * int(sure.sum())
     fitted = _logistic(SIGNALS, np.concatenate(tables), targets, weights)
-    grid = product(_SURE, (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6))
+    grid = product((0.25, 0.3, 0.35, 0.4, 0.45, 0.5), (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6))
 
     def merit(cuts: Cuts) -> float:
         f1, silent = scores(cases, cuts)

@@ -145,7 +145,7 @@ def _quantize_nodes(model: onnx.ModelProto, smoothing: dict[str, NDArray]) -> No
     }
 
     def replaced(node: onnx.NodeProto) -> Iterator[onnx.NodeProto]:
-        [result, *_], [first, second, *_] = node.output, [*node.input, "", ""]
+        result, (first, second) = node.output[0], [*node.input, "", ""][:2]
         if first == WORDS:
             yield helper.make_node("Gather", [WORDS, second], ["words"])
             yield helper.make_node("Gather", [f"{WORDS}.scale", second], ["scales"])

@@ -27,8 +27,8 @@ class Encoded(NamedTuple):
     mean: Tensor
 
     def at(self, rows: Any) -> "Encoded":
-        width = int(self.mask[rows].sum(1).max())
-        return Encoded(*(part[rows, :width] for part in self[:3]), self.mean[rows])
+        own = rows, slice(int(self.mask[rows].sum(1).max()))
+        return Encoded(self.tokens[own], self.mask[own], self.weights[own], self.mean[rows])
 
 
 class Heads(nn.Module):
