@@ -9,7 +9,7 @@ from wordofmouth.stages.hits import Hit, Hits
 from wordofmouth.store.pool import Pool
 
 _CLEAR_SHARE = 0.7
-# A verdict needs one review that is at least this likely to have been read right.
+# A verdict needs this much behind it: the sum of its reviews' probabilities of being read right.
 _LEAST_SUPPORT = 0.45
 
 
@@ -54,7 +54,7 @@ def _support(found: Iterable[Hit]) -> tuple[list[float], list[float]]:
 
 
 def _verdict(yes: list[float], no: list[float]) -> Verdict | None:
-    if max(yes + no, default=0) < _LEAST_SUPPORT:
+    if max(sum(yes), sum(no)) < _LEAST_SUPPORT:
         return None
     larger = max(yes, no, key=len)
     if len(yes) == len(no) or sum(larger) < _CLEAR_SHARE * (sum(yes) + sum(no)):

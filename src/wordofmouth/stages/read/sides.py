@@ -18,7 +18,9 @@ _STANCES: tuple[Stance | None, ...] = (*get_args(Stance), None)
 # What a liked or disliked column, and a top or bottom rating, add to the logit of their side.
 # Only the reader's surest readings overrule a column, and a rating decides only the doubtful ones.
 _COLUMN_LOGIT, _RATING_LOGIT = 5.0, 1.5
-_SERIOUS_LOGIT = 1.0
+_SERIOUS_LOGIT = 0.5
+# An FAQ often has a yes and a no in it, and it can decide a verdict alone.
+_SURE_OF_AN_FAQ = 0.95
 _SIGNS = {None: 0, "liked": 1, "disliked": -1}
 
 
@@ -48,7 +50,7 @@ def hits_of(matcher: Matcher, question: Question, pool: Pool, selection: Selecti
     found = []
     for row, snippet, score, liking, answer, certainty, grave in columns:
         side = POLARITIES[liking] if snippet.kind == "review" else None
-        taken = _STANCES[answer] if yes_no else None
+        taken = _STANCES[answer] if yes_no and (side or certainty > _SURE_OF_AN_FAQ) else None
         found.append(Hit(row, snippet, score, side, taken, certainty, grave and side == "negative"))
     return Hits(pool, tuple(found))
 

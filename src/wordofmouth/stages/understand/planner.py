@@ -106,7 +106,10 @@ class Planner:
             kind = "ranking" if len(entities) > 1 + bool(request.topics) else kind
         if entities or step.choices or step.unknown:
             return kind, Focus(entities, step.choices, step.unknown)
-        return kind, self._without_context(request.utterance)
+        focus = self._without_context(request.utterance)
+        if not focus.entities and request.utterance.chooses:
+            return "ranking", Focus()
+        return kind, focus
 
     def _without_context(self, utterance: Utterance) -> Focus:
         """The only entity, or the only one of the kind asked about; else a few to pick from."""
@@ -158,4 +161,7 @@ class Planner:
 
 
 def _question(vectors: QuestionVectors, labels: dict[str, str]) -> Question:
-    return Question(vectors.text, vectors, cast(Form, labels["form"]), labels["factual"] == "yes")
+    """A choice between entities has no yes or no, and an open one on opinions is no fact."""
+    form = cast(Form, "open" if labels["act"] == "compare" else labels["form"])
+    factual = labels["factual"] == "yes" and (form != "open" or labels["intent"] != "opinion")
+    return Question(vectors.text, vectors, form, factual)

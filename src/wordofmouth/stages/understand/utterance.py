@@ -58,6 +58,10 @@ class Utterance:
         return self.is_bare or any(s.role != "refused" for s in self.labelled("name", "pointer"))
 
     @property
+    def chooses(self) -> bool:
+        return not WORDS["choosing"].isdisjoint(stems(self.vectors.text)[:1])
+
+    @property
     def is_bare(self) -> bool:
         """Whether it says nothing but a name that the index has."""
         named = {w for span in self.spans if span.mention for w in stems(span.text + NAME_MASK)}
