@@ -39,7 +39,8 @@ def test_every_page_with_examples_is_run():
     assert set(runnable) == {ROOT / page for page in (*SHOWN, "docs/research.md")}
 
 
-def test_the_readme_shows_a_real_answer(wom):
+def test_the_readme_shows_a_real_answer(wom, monkeypatch):
+    monkeypatch.delenv("WOM_MODEL")
     shown = " ".join(blocks(ROOT / "README.md", "text")[0].split())
     assert shown in " ".join(wom("demo").stdout.split())
 

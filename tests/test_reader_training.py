@@ -98,9 +98,9 @@ def test_a_label_past_the_pools_end_is_refused(tmp_path):
         list(read_pools(tmp_path / "pool.txt", {}))
 
 
-def test_the_benchmark_keeps_a_dish_to_those_who_had_it(shared_data):
+def test_the_benchmark_keeps_a_drink_to_those_who_had_it(shared_data):
     dstc11 = shared_data / "dstc11"
-    pools = benchmark_pools(dstc11 / "knowledge.json", [dstc11 / "val"], WRITTEN / "dstc11", str)
+    pools = benchmark_pools(dstc11 / "knowledge.json", [], WRITTEN / "dstc11", str)
     entities = json.loads((dstc11 / "knowledge.json").read_bytes())
     reviews = {
         tuple(review["sentences"].values()): json.dumps(review).lower()
@@ -111,7 +111,7 @@ def test_the_benchmark_keeps_a_dish_to_those_who_had_it(shared_data):
         [review for review in pool.reviews for _ in review][row]
         for pool in pools
         for ask in pool.asks
-        if len(ask.questions) > 5 and all("risotto" in text.lower() for text in ask.questions)
+        if len(ask.questions) > 1 and all("beer" in text.lower() for text in ask.questions)
         for row in ask.marks
     ]
-    assert cited and all("risotto" in reviews.get(tuple(review), "risotto") for review in cited)
+    assert cited and all("beer" in reviews.get(tuple(review), "beer") for review in cited)

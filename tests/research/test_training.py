@@ -55,7 +55,9 @@ def test_the_pipeline_chooses_what_the_saved_scores_give(trained, bundle):
     for turns, label, experts in zip(dialogues, labels, rows, strict=True):
         if label.target:
             chosen = {Reference.of(item.entity, item) for item in trained.answer(turns).evidence}
-            picked = trained.selector.rule.pick([row.candidates("select") for row in experts])
+            picked = trained.reader.selector.rule.pick(
+                [row.candidates("select") for row in experts]
+            )
             assert chosen == picked.keys()
 
 

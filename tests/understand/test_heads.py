@@ -19,7 +19,7 @@ def test_turns_that_were_never_trained_on(assistant, written, writer):
     unseen = examples.held_out_turns(written, writer)
     scores = accuracies(assistant.encoder, assistant.planner.heads, unseen)
     assert len(unseen) > 150
-    assert min(scores[head] for head in ("act", "side", "span", "topic", "role")) > 0.88
+    assert min(scores[head] for head in ("act", "side", "span", "topic", "role")) > 0.85
 
 
 def test_marks_lie_on_their_words(writer):

@@ -72,7 +72,7 @@ def test_a_faithful_reply_is_used(inns, ask_llm, question, reply):
         (STAFF, "Guests found the staff friendly and", "unfinished"),
         (STAFF, "Guests found the staff friendly and friendly.", "repeats"),
         (STAFF, "Guests found the staff friendly. " * 30, "too long"),
-        (STAFF, "", "unfinished"),
+        (STAFF, "", "did not finish"),
     ],
 )
 def test_an_unfaithful_reply_falls_back_and_says_why(inns, ask_llm, question, reply, reason):

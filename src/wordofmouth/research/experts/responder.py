@@ -24,7 +24,7 @@ class ConsensusResponder:
     beams: int
     similarities: Weighted
 
-    def respond(self, draft: Draft, *_: object) -> Answer:
+    def respond(self, draft: Draft, *_: object, **__: object) -> Answer:
         names = {entity.id: entity.name for entity in draft.answer.entities}
         evidence = frozenset((names[item.entity], item.text) for item in draft.answer.evidence)
         sets = [_own_set(selector, draft) or evidence for selector in self.selectors] or [evidence]

@@ -102,6 +102,8 @@ def read_turn(text: str, mentions: list[Mention], encoder: Encoder, heads: Heads
         is_beside = span.text.islower() and edges & {span.start, span.end}
         is_idle = span.label == "name" and (is_beside or not _is_telling(span.text))
         found += [] if is_idle or span.label == "none" else [span]
+    if WORDS["rated"].isdisjoint(stems(masked)) and not re.search(r"\d ?[/*★]", masked):
+        found = [s for s in found if s.label != "rating" or not re.search(r"\d", s.text)]
     known = [k for k in known if not any(s.start < k.end and s.end > k.start for s in found)]
     marked = (_span(labels, masked, *run) for run in _runs(labels.words["topic"]))
     topics = [" ".join(map(plain_degree, s.text.split())) for s in marked if s.label == "yes"]

@@ -44,7 +44,7 @@ class _DraftCollector:
 
     drafts: list[Draft] = field(default_factory=list)
 
-    def respond(self, draft: Draft, *_: object) -> Answer:
+    def respond(self, draft: Draft, *_: object, **__: object) -> Answer:
         self.drafts.append(draft)
         return draft.answer
 

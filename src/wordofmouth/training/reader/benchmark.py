@@ -1,6 +1,6 @@
 """Pools from the DSTC11 knowledge: gold sets where they exist, model labels for other topics.
 
-A question on one dish or drink keeps to the reviews of those who had it.
+A written question on one dish or drink keeps to the reviews of those who had it.
 """
 
 import random
