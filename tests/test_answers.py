@@ -380,3 +380,14 @@ def test_answering_imports_no_training_library(assistant, example):
     )
     command = [sys.executable, "-c", program, example / "reviews.csv", example / "faqs.csv"]
     assert subprocess.check_output(command, text=True).split() == ["answered", "[]"]
+
+
+def test_a_word_of_other_names_does_not_leave_the_page(reviewed):
+    assistant = reviewed(
+        ("Fern Hotel", "The cathedral is five minutes away."),
+        ("Cathedral View Flat", "Lovely flat."),
+        ("Loft by the Cathedral", "Lovely loft."),
+        header=("hotel", "review"),
+    )
+    answer = assistant.answer("How far is the cathedral?", entity="Fern Hotel")
+    assert [value.text for value in answer.values] == ["five minutes"]

@@ -139,3 +139,10 @@ def test_a_common_topic_is_no_top_few_in_a_large_entity(reviewed):
     answer = reviewed(*reviews, model="fast").answer("Are the beds comfortable?")
     assert answer.entities[0].yes == answer.entities[0].mentions > 580
     assert all("bed" in text for text in texts(answer))
+
+
+def test_a_name_that_is_an_ordinary_word_is_no_topic(reviewed):
+    reviews = ["The recipes are delicious.", "It crashes whenever I open it."]
+    rows = [("Recipes for phones", text) for text in reviews]
+    answer = reviewed(*rows, header=("product", "review")).answer("Is Recipes stable?")
+    assert texts(answer) == {reviews[1]}

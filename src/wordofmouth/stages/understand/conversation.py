@@ -116,6 +116,8 @@ class Conversation:
                 and not self._is_topic(span, utterance, history)
             ):
                 return Step(turn, True, (), tuple(self._finder.search(span.text, 3)), span.text)
+            if meant and meant.unsure and history.page and act == "topic" and span.text.islower():
+                continue  # "The capitol" is in the names of two others, and no reason to leave.
             if meant and meant.unsure and (role == "asked" or (is_wanted and meant.entities)):
                 step.choices, is_open = meant.entities, True
             elif meant:

@@ -27,6 +27,7 @@ from wordofmouth.store.store import Store
 
 MAX_CANDIDATES, MAX_TOPICS = 8, 8
 _ROWS_MATCHED, _SAME_TOPIC = 16, 0.8
+_BARE_SUBJECT = rf"^((?i:{'|'.join(VOCABULARY['openers'])}) )(?=[A-Z]){{}}\b"
 _BREAK = re.compile(rf"(?i)[,;?!&]|\.(?:\s|$)|\b(?:{'|'.join(VOCABULARY['topic_breaks'])})\b(?!-)")
 
 
@@ -60,7 +61,7 @@ class Planner:
         return replace(
             plan,
             kind=cast(Kind, kind),
-            questions=self._questions(request, kind) if focus.entities or is_open else (),
+            questions=self._questions(request, kind, focus) if focus.entities or is_open else (),
             entities=focus.entities,
             category=self._category(talk, request) if is_open else None,
             candidates=focus.candidates[:MAX_CANDIDATES],
@@ -132,8 +133,12 @@ class Planner:
         kinds = sorted(self.store.kinds(), key=lambda kind: (said.isdisjoint(nouns(kind)), kind))
         return next((kind for kind in kinds if said & kind_words(Entity("", "", kind))), None)
 
-    def _questions(self, request: Request, kind: str) -> tuple[Question, ...]:
+    def _questions(self, request: Request, kind: str, focus: Focus) -> tuple[Question, ...]:
         utterance, text = request.utterance, request.utterance.question
+        for entity in focus.entities:
+            # With a capital and no article, the first word of its name is the entity itself.
+            first = re.escape(entity.name.partition(" ")[0])
+            text = re.sub(_BARE_SUBJECT.format(first), rf"\1{NAME_MASK}", text)
         if kind == "themes":
             return ()
         if kind != "topic" or (

@@ -12,6 +12,8 @@ THIN_EVIDENCE = 2
 _FIGURES_SHOWN = 6
 # A small minority is quoted only where the reader is sure that it speaks to the question.
 _SURE, _SMALL_MINORITY = 0.7, 0.25
+# Below this share, a yes or a no against the rest is most often a misreading.
+_STRAY_STANCES = 0.14
 
 
 def counted_text(topics: Sequence[Topic], questions: Sequence[Question]) -> str:
@@ -100,7 +102,7 @@ def _counts(tally: Tally, question: Question, values: Sequence[Value]) -> str:
     share = f"{tally.mentions:,} of the {tally.reviews:,} reviews of {tally.name} {verb} this"
     if tally.mentions == tally.reviews <= THIN_EVIDENCE:
         noun = "review" if tally.reviews == 1 else "reviews"
-        share = f"{tally.name} has only {tally.reviews} {noun}, so there is little to go on"
+        share = f"With only {tally.reviews} {noun} of {tally.name}, there is little to go on"
     elif tally.mentions <= THIN_EVIDENCE:
         share = f"Only {share}, so there is little to go on"
     if question.form == "figure":
@@ -164,7 +166,9 @@ def _of_each_side(tally: Tally, evidence: Sequence[Evidence], field: str) -> Ite
     for item in evidence:
         if (side := getattr(item, field)) not in seen:
             count = getattr(tally, side) + (tally.mixed if field == "polarity" else 0)
-            if len(seen) == 2 or item.score >= _SURE or count > _SMALL_MINORITY * tally.mentions:
+            share = count / tally.mentions
+            is_sound = item.score >= _SURE and (field == "polarity" or share >= _STRAY_STANCES)
+            if len(seen) == 2 or is_sound or share > _SMALL_MINORITY:
                 yield item
             seen.add(side)
 
