@@ -72,6 +72,7 @@ def classes(words: Iterable[str]) -> set[str]:
     return {name for name, members in WORDS.items() if not members.isdisjoint(own)}
 
 
+@lru_cache(maxsize=4_096)
 def plain_degree(word: str) -> str:
     """ "Quiet" for "quietest", "big" for "bigger", and any other word as it is."""
     for plain in VOCABULARY["adjectives"].split():
