@@ -23,7 +23,8 @@ class Tally:
     """One entity's reviews, counted by what they say. The four polarities add up to `mentions`.
 
     `yes`, `no` and `verdict` are for a yes/no question, as it was worded. `change` is for a
-    trend, where it is beyond chance.
+    trend, where it is beyond chance. `left_out` counts the reviews in languages that the bundle
+    cannot read, which are not among `reviews`.
     """
 
     id: str
@@ -38,6 +39,7 @@ class Tally:
     no: int | None = None
     verdict: Verdict | None = None
     change: Change | None = None
+    left_out: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,8 @@ class Evidence:
     """A review sentence or an FAQ. `span` places a sentence in its review, or an answer in `text`.
 
     `score` is the probability that it bears on the question. `uid` is set only where another
-    review of the entity has the same `doc_id`, and `date` only in a trend.
+    review of the entity has the same `doc_id`, and `date` only in a trend. `language` is the
+    review's, and `translation` the platform's own of the whole review.
     """
 
     entity: str
@@ -61,6 +64,8 @@ class Evidence:
     stance: Stance | None = None
     uid: str | None = None
     date: str | None = None
+    language: str | None = None
+    translation: str | None = None
 
     @property
     def document(self) -> str:
@@ -128,7 +133,7 @@ class Answer:
     """The reply to one turn. `fallback` says why `style` is not the one asked for.
 
     `filters` are those applied, as a request would give them. `suggestions` are questions that the
-    reviews can answer, where this one was not.
+    reviews can answer, where this one was not. `language` is that of `text`, but for its quotes.
     """
 
     status: Status
@@ -147,6 +152,7 @@ class Answer:
     suggestions: tuple[str, ...] = ()
     themes: tuple[Theme, ...] = ()
     periods: tuple[Period, ...] = ()
+    language: str = "en"
 
     @property
     def knowledge_seeking(self) -> bool:

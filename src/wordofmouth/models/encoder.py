@@ -40,6 +40,7 @@ class Encoder:
         bundle = bundle.providing("reader")
         self.fingerprint: str = bundle.manifest["reader"]["fingerprint"]
         self.size: int = bundle.manifest["reader"]["size"]
+        self.multilingual: bool = bundle.manifest["reader"].get("multilingual", False)
         folder, options = runnable(bundle), onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         try:

@@ -36,6 +36,7 @@ class Plan:
     `side` is the one side wanted, which in a ranking is "negative" for the worst. `shown` counts
     the earlier replies whose quotes are not to be repeated. `turns` are for the papers' systems,
     and `position` is the dialogue's place in its batch. `limit` caps a list of themes or places.
+    `language` is the ISO 639-1 code of the one that the user writes in.
     """
 
     turns: tuple[Turn, ...]
@@ -51,3 +52,4 @@ class Plan:
     shown: int = 0
     position: int = 0
     limit: int | None = None
+    language: str = "en"

@@ -17,6 +17,7 @@ NO_SENTENCE = -1
 
 class SnippetEncoder(Protocol):
     fingerprint: str
+    multilingual: bool
 
     def encode(self, reviews: Sequence[Sequence[str]]) -> list[bytes]:
         """The packed vectors of each review's sentences, which depend on that review alone."""

@@ -97,7 +97,8 @@ class Pool:
 
     `features` holds the encoder's vectors of the snippets, `follows` is true where the row above is
     the previous sentence of the same review and side, and `reviews` counts the reviews.
-    `details` has an item for each review, in order.
+    `details` has an item for each review, in order. `left_out` counts the further reviews, whose
+    language the encoder cannot read.
     """
 
     entity: Entity
@@ -107,3 +108,4 @@ class Pool:
     is_faq: NDArray[np.bool_]
     follows: NDArray[np.bool_]
     details: Sequence[Details] = ()
+    left_out: int = 0

@@ -28,6 +28,7 @@ def tally(pool: Pool, found: Iterable[Hit]) -> Tally:
         negative=len(disliked - liked),
         mixed=len(liked & disliked),
         neutral=len(plain - liked - disliked),
+        left_out=pool.left_out or None,
     )
 
 
