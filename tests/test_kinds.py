@@ -154,7 +154,7 @@ def test_a_large_catalogue_is_shortlisted_and_follows_a_removal(store, tmp_path,
     answer = assistant.ranking("quiet")
     assert [(t.name, t.positive) for t in answer.entities] == [("Fern Hotel", 6), ("Oak Lodge", 3)]
     assert "Of all 222, I read the" in answer.text
-    assert inventory.count_lacking(assistant.store.database, assistant.store.model) > 180
+    assert inventory.count_lacking(assistant.store.database, assistant.encoder) > 180
     assistant.store.remove_entity(answer.entities[0].id)
     assert [t.name for t in assistant.ranking("quiet").entities] == ["Oak Lodge"]
 

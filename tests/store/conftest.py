@@ -24,6 +24,7 @@ class HashEncoder:
     """Its rows are a checksum of the text, so a test can tell which text a row came from."""
 
     width = 8
+    multilingual = False
 
     def __init__(self, fingerprint="hash"):
         self.fingerprint = fingerprint

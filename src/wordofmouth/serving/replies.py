@@ -104,11 +104,12 @@ class Review:
     traveller_type: str | None
     scale: float | None
     language: str | None
+    translation: str | None
 
     @classmethod
     def of(cls, stored: Document) -> Self:
         details = stored.date, stored.rating, stored.traveller_type, stored.scale, stored.language
-        return cls(stored.entity_id, stored.doc_id, stored.text, *details)
+        return cls(stored.entity_id, stored.doc_id, stored.text, *details, stored.translation)
 
 
 def inert_markdown(text: str) -> str:

@@ -36,6 +36,8 @@ class Hit:
             self.serious,
             self.stance,
             snippet.details.uid,
+            language=snippet.details.language,
+            translation=snippet.details.translation,
         )
 
 

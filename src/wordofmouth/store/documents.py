@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from wordofmouth.store.database import Row
@@ -13,6 +13,7 @@ Side = Literal["liked", "disliked"]
 Key = tuple[str, str, str]
 
 MAX_ID_CHARACTERS = 200
+ENGLISH = "en"
 
 
 class Part(NamedTuple):
@@ -28,7 +29,8 @@ class Part(NamedTuple):
 class Document:
     """`date` is an ISO date. `rating` is as the export has it, and `scale` the best there is.
 
-    `language` is the ISO 639-1 code of `text`, and `translation` the export's English for it.
+    `language` is the ISO 639-1 code of `text`, and None stands for English. `translation` is the
+    export's English for it.
     """
 
     entity_id: str
@@ -53,6 +55,14 @@ class Document:
         numbers = [None if n is None else float(n) for n in (self.rating, self.scale)]
         details = self.date, self.traveller_type, self.language, self.translation
         return content_hash(self.text, self.parts, *numbers, *details)
+
+    def in_english(self) -> "Document":
+        """Its translation as a review of its own, where it has one."""
+        if not (text := self.translation):
+            return self
+        return replace(
+            self, text=text, parts=(Part(0, len(text)),), language=ENGLISH, translation=None
+        )
 
     def to_row(self) -> Row:
         """Its fields in order, as plain values."""

@@ -39,11 +39,11 @@ def encode_ahead(database: Database, load: Load, ray_address: str | None = None)
     """Encode all that lacks this model's features, and return for how many documents."""
     encoder, waiting = load(), deque[Sequence[Document]]()
     model = model_key(encoder)
-    if not (total := inventory.count_lacking(database, model)):
+    if not (total := inventory.count_lacking(database, encoder)):
         return 0
 
     def queued() -> Iterator[Sequence[Document]]:
-        for batch in _batches(inventory.documents(database, lacking=model)):
+        for batch in _batches(inventory.documents(database, lacking=encoder)):
             waiting.append(batch)
             yield batch
 

@@ -37,6 +37,8 @@ def model_key(encoder: SnippetEncoder) -> str:
 
 
 def encode_documents(encoder: SnippetEncoder, documents: Sequence[Document]) -> list[Features]:
+    if not encoder.multilingual:
+        documents = [document.in_english() for document in documents]
     layouts = [_layout(document) for document in documents]
     packed = encoder.encode(list(map(_texts, documents, layouts)))
     return [

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from wordofmouth.errors import WomError
 from wordofmouth.store.database import Database, Row, each, storable
-from wordofmouth.store.documents import Document
+from wordofmouth.store.documents import ENGLISH, Document
+from wordofmouth.store.features import SnippetEncoder, model_key
 from wordofmouth.store.schema import FORMAT_VERSION, read_state
 from wordofmouth.store.traces import Removed
 
@@ -16,7 +17,21 @@ COLUMNS = (
 TABLES = "wom_documents JOIN wom_texts USING (body)"
 _PAGE = 256
 _CHOICES_SHOWN = 5
-_LACKING = "AND NOT EXISTS (SELECT 1 FROM wom_features WHERE document = number AND model = ?)"
+
+LANGUAGE = f"COALESCE(language, '{ENGLISH}')"
+_TRANSLATED = (
+    "EXISTS (SELECT 1 FROM wom_texts t"
+    " WHERE t.body = wom_documents.body AND t.translation IS NOT NULL)"
+)
+
+
+def readable(multilingual: bool) -> str:
+    """The condition for a document that such an encoder can read, if only in translation."""
+    return "TRUE" if multilingual else f"({LANGUAGE} = '{ENGLISH}' OR {_TRANSLATED})"
+
+
+def text_read(multilingual: bool) -> str:
+    return "text" if multilingual else "COALESCE(translation, text)"
 
 
 class Stored(NamedTuple):
@@ -58,22 +73,34 @@ def several_entities(ids: Iterable[str]) -> WomError:
     return WomError(f"That fits several entities: {shown}. Give --entity one id.")
 
 
-def pages(database: Database, lacking: str | None = None) -> Iterator[list[Stored]]:
-    """All documents, or those without a model's features, in the order of import."""
-    condition, parameters = (_LACKING, [lacking]) if lacking else ("", [])
-    query, last = f"number > ? {condition} ORDER BY number LIMIT {_PAGE}", 0
+def pages(database: Database, lacking: SnippetEncoder | None = None) -> Iterator[list[Stored]]:
+    """All documents, or those that an encoder has yet to read, in the order of import."""
+    condition, parameters = (_lacking(lacking), [model_key(lacking)]) if lacking else ("TRUE", [])
+    query, last = f"number > ? AND {condition} ORDER BY number LIMIT {_PAGE}", 0
     while page := select(database, query, last, *parameters):
         yield page
         last = page[-1].number
 
 
-def documents(database: Database, lacking: str | None = None) -> Iterator[list[Document]]:
+def documents(
+    database: Database, lacking: SnippetEncoder | None = None
+) -> Iterator[list[Document]]:
     return ([one.document for one in page] for page in pages(database, lacking))
 
 
-def review_counts(database: Database) -> dict[str, int]:
+def review_counts(database: Database, multilingual: bool) -> dict[str, int]:
     return database.mapping(
-        "SELECT entity_id, COUNT(*) FROM wom_documents WHERE kind = 'review' GROUP BY entity_id"
+        "SELECT entity_id, COUNT(*) FROM wom_documents"
+        f" WHERE kind = 'review' AND {readable(multilingual)} GROUP BY entity_id"
+    )
+
+
+def languages(database: Database, kind: str = "review") -> dict[str, int]:
+    """How many documents are in each, the commonest first."""
+    return database.mapping(
+        f"SELECT {LANGUAGE}, COUNT(*) FROM wom_documents WHERE kind = ? GROUP BY 1"
+        " ORDER BY 2 DESC, 1",
+        kind,
     )
 
 
@@ -83,12 +110,22 @@ def entity_kinds(database: Database) -> dict[str, str]:
 
 
 def review_texts(database: Database, entity_id: str, limit: int) -> list[str]:
-    query = f"SELECT text FROM {TABLES} WHERE entity_id = ? AND kind = 'review' ORDER BY number"
+    """Those that there are in English."""
+    query = (
+        f"SELECT {text_read(False)} FROM {TABLES}"
+        f" WHERE entity_id = ? AND kind = 'review' AND {readable(False)} ORDER BY number"
+    )
     return [text for (text,) in database.run(f"{query} LIMIT ?", entity_id, limit)]
 
 
-def count_lacking(database: Database, model: str) -> int:
-    return database.run(f"SELECT COUNT(*) FROM wom_documents WHERE TRUE {_LACKING}", model)[0][0]
+def count_lacking(database: Database, encoder: SnippetEncoder) -> int:
+    query = f"SELECT COUNT(*) FROM wom_documents WHERE {_lacking(encoder)}"
+    return database.run(query, model_key(encoder))[0][0]
+
+
+def _lacking(encoder: SnippetEncoder) -> str:
+    encoded = "SELECT 1 FROM wom_features WHERE document = number AND model = ?"
+    return f"{readable(encoder.multilingual)} AND NOT EXISTS ({encoded})"
 
 
 def summary(database: Database) -> dict[str, Any]:
@@ -110,6 +147,7 @@ def summary(database: Database) -> dict[str, Any]:
         "first_date": first,
         "last_date": last,
         "kinds": {kind: count for kind, count in kinds.items() if kind},
+        "languages": languages(database),
         "model": read_state(database, "model"),
         "models": database.mapping("SELECT model, COUNT(*) FROM wom_features GROUP BY model"),
     }

@@ -44,6 +44,7 @@ class Details(NamedTuple):
     """A review's ISO date, its rating out of `scale`, its language and its type of traveller.
 
     `uid` is set only where another review of the entity has the same `doc_id`.
+    `translation` is the export's English for the whole review.
     """
 
     date: str | None = None
@@ -52,6 +53,7 @@ class Details(NamedTuple):
     language: str | None = None
     traveller_type: str | None = None
     uid: str | None = None
+    translation: str | None = None
 
     @property
     def verdict(self) -> Side | None:

@@ -55,11 +55,15 @@ class _Snippets(Sequence[Snippet]):
         kind, doc_id, text, details = self._documents[self._owners[row]]
         start, end, sentence, side = self._layout[row].tolist()
         if kind == "faq":
-            return Snippet(kind, doc_id, text, (start, end))
+            return Snippet(
+                kind, doc_id, text, (start, end), details=Details(language=details.language)
+            )
         return Snippet(kind, doc_id, text[start:end], (start, end), sentence, SIDES[side], details)
 
 
-def build_pool(entity: Entity, documents: Sequence[Pooled], encoder: SnippetEncoder) -> Pool:
+def build_pool(
+    entity: Entity, documents: Sequence[Pooled], encoder: SnippetEncoder, left_out: int = 0
+) -> Pool:
     layout = np.frombuffer(b"".join([d.layout for d in documents]), LAYOUT_TYPE).reshape(-1, 4)
     sizes = [len(document.layout) // (4 * LAYOUT_TYPE.itemsize) for document in documents]
     owners = np.arange(len(documents)).repeat(sizes)
@@ -73,6 +77,7 @@ def build_pool(entity: Entity, documents: Sequence[Pooled], encoder: SnippetEnco
         is_faq=layout[:, 2] == NO_SENTENCE,
         follows=follows,
         details=[document.details for document in documents if document.kind == "review"],
+        left_out=left_out,
     )
 
 

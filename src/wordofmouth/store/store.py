@@ -14,7 +14,7 @@ from wordofmouth.errors import UnknownEntityError
 from wordofmouth.store import inventory, removal
 from wordofmouth.store.catalogue import SELECT_ENTITIES, entity_from_row
 from wordofmouth.store.database import Row, connect, each, storable
-from wordofmouth.store.documents import Document, Kind, usual_scale
+from wordofmouth.store.documents import ENGLISH, Document, Kind, usual_scale
 from wordofmouth.store.encoding import encode_now
 from wordofmouth.store.features import SnippetEncoder, model_key
 from wordofmouth.store.filters import NO_FILTERS, Filters
@@ -89,7 +89,13 @@ class Store:
 
     @encoder.setter
     def encoder(self, encoder: SnippetEncoder) -> None:
-        self._encoder, self._pools = encoder, PoolCache(self._cache_bytes)
+        self._encoder = encoder
+        self._forget()
+
+    @property
+    def multilingual(self) -> bool:
+        """If not, a review counts only in English, its own or its export's translation."""
+        return self._encoder is None or self._encoder.multilingual
 
     @property
     def model(self) -> str:
@@ -105,9 +111,7 @@ class Store:
             kinds = self.database.mapping("SELECT kind, entities FROM wom_kinds")
             self._entity_count = sum(kinds.values())
             self._kinds = frozenset(kinds) - {""}
-            self._pools = PoolCache(self._cache_bytes)
-            self._coverage = lru_cache(_COVERAGES_KEPT)(self._read_coverage)
-            self.newest = cache(self._read_newest)
+            self._forget()
             self.generation, self._token = next(self._generations), token
 
     def entity_count(self) -> int:
@@ -134,17 +138,20 @@ class Store:
         return found
 
     def review_count(self, entity_id: str) -> int:
-        query = "SELECT COUNT(*) FROM wom_documents WHERE entity_id = ? AND kind = 'review'"
+        query = f"SELECT COUNT(*) FROM {self._counted} AND entity_id = ?"
         return self.database.run(query, storable(entity_id))[0][0]
 
     def coverage(self, entity_id: str) -> Coverage:
         return self._coverage(entity_id)
 
     def review(self, entity_id: str, doc_id: str, kind: Kind = "review") -> Document | None:
-        """`doc_id` may be a uid, and must be where several reviews have one id."""
+        """`doc_id` may be a uid, and must be where several reviews have one id.
+
+        It is the text that evidence quotes: for an English reader, the translation if there is one.
+        """
         self.refresh()
         found = inventory.find(self.database, entity_id, kind, doc_id)
-        return found.document if found else None
+        return found and (found.document if self.multilingual else found.document.in_english())
 
     def pool(self, entity_id: str, filters: Filters = NO_FILTERS) -> Pool:
         """The reviews that pass `filters`, then the FAQs."""
@@ -170,19 +177,28 @@ class Store:
         self.refresh()
         return removed is not None
 
+    @property
+    def _counted(self) -> str:
+        return f"wom_documents WHERE kind = 'review' AND {inventory.readable(self.multilingual)}"
+
+    def _forget(self) -> None:
+        self._pools = PoolCache(self._cache_bytes)
+        self._coverage = lru_cache(_COVERAGES_KEPT)(self._read_coverage)
+        self.newest = cache(self._read_newest)
+
     def _read_newest(self) -> datetime.date | None:
         """The date of the newest review of any entity."""
-        [(newest,)] = self.database.run("SELECT MAX(date) FROM wom_documents")
+        [(newest,)] = self.database.run(f"SELECT MAX(date) FROM {self._counted}")
         return newest and datetime.date.fromisoformat(newest)
 
     def _read_coverage(self, entity_id: str) -> Coverage:
         rows = self.database.run(
-            "SELECT MAX(date), MAX(rating), traveller_type, MAX(language) FROM wom_documents"
-            " WHERE entity_id = ? AND kind = 'review' GROUP BY traveller_type",
+            f"SELECT MAX(date), MAX(rating), traveller_type FROM {self._counted}"
+            " AND entity_id = ? GROUP BY traveller_type",
             storable(entity_id),
         )
-        dates, _, types, _ = values = [{row[i] for row in rows} - {None} for i in range(4)]
-        fields = frozenset(compress(("date", "rating", "traveller_type", "language"), values))
+        dates, _, types = values = [{row[i] for row in rows} - {None} for i in range(3)]
+        fields = frozenset(compress(("date", "rating", "traveller_type"), values)) | {"language"}
         newest = datetime.date.fromisoformat(max(dates)) if dates else None
         return Coverage(newest, fields, frozenset(types))
 
@@ -197,21 +213,34 @@ class Store:
             scales = {one.details.scale for one in pooled if one.details.scale}
             kept = [one.kind == "faq" or filters.admits(one.details, scales) for one in pooled]
             rows, pooled = list(compress(rows, kept)), list(compress(pooled, kept))
+        left_out = 0
+        if not self.multilingual:
+            pooled = list(map(_in_english, pooled))
+            kept = [one.details.language == ENGLISH for one in pooled]
+            left_out = sum(o.kind == "review" and o.details.language != ENGLISH for o in pooled)
+            rows, pooled = list(compress(rows, kept)), list(compress(pooled, kept))
         if lacking := [index for index, one in enumerate(pooled) if one.vectors is None]:
             documents = [Stored.from_row(rows[index][:-2]).document for index in lacking]
             features = encode_now(self.database, self.encoder, documents, "Reading the reviews")
             for index, own in zip(lacking, features, strict=True):
                 pooled[index] = pooled[index]._replace(layout=own.layout, vectors=own.vectors)
-        return build_pool(entity, pooled, self.encoder)
+        return build_pool(entity, pooled, self.encoder, left_out)
 
 
 def _pooled(rows: list[Row]) -> list[Pooled]:
     holders = Counter(row[3:5] for row in rows)
     otherwise = usual_scale(max((row[8] or 0 for row in rows if not row[10]), default=0))
     pooled = []
-    for _, uid, _, kind, doc_id, text, _, date, rating, group, scale, language, _, *own in rows:
+    for _, uid, _, kind, doc_id, text, _, date, rating, group, scale, *rest in rows:
+        language, translation, *own = rest
         scale = None if rating is None else scale or otherwise
         shared = uid if holders[kind, doc_id] > 1 else None
-        details = Details(date, rating, scale, language, group, shared)
+        details = Details(date, rating, scale, language or ENGLISH, group, shared, translation)
         pooled.append(Pooled(kind, doc_id, text, details, *own))
     return pooled
+
+
+def _in_english(one: Pooled) -> Pooled:
+    if not (text := one.details.translation):
+        return one
+    return one._replace(text=text, details=one.details._replace(language=ENGLISH, translation=None))

@@ -18,10 +18,6 @@ from wordofmouth.store.pool import Details
 
 _PAGE, _FILTERS_KEPT = 100, 8
 _NONE = np.zeros(0, np.int32)
-_REVIEWS = (
-    "SELECT entity_id, text, date, rating, scale, language, traveller_type"
-    f" FROM {inventory.TABLES} WHERE kind = 'review' AND entity_id {{listed}} ORDER BY number"
-)
 
 
 class WordIndex:
@@ -33,17 +29,23 @@ class WordIndex:
     def __init__(
         self,
         database: Database,
+        multilingual: bool,
         sizes: dict[str, int],
         words: Callable[[str, Details], Iterable[str]],
         key: Callable[[str], str],
     ) -> None:
+        query = (
+            f"SELECT entity_id, {inventory.text_read(multilingual)}, date, rating, scale,"
+            f" {inventory.LANGUAGE}, traveller_type FROM {inventory.TABLES} WHERE kind = 'review'"
+            f" AND entity_id {{listed}} AND {inventory.readable(multilingual)} ORDER BY number"
+        )
         numbers: dict[str, int] = defaultdict(count().__next__)
         held, lengths, owners, ids = array("i"), array("i"), array("i"), list(sizes)
         places = {entity_id: place for place, entity_id in enumerate(ids)}
         self._details: list[Details] = []
         with progress_bar(sum(sizes.values()), "Indexing the reviews") as progress:
             for start in range(0, len(ids), _PAGE):
-                rows = database.run(_REVIEWS, each(ids[start : start + _PAGE]))
+                rows = database.run(query, each(ids[start : start + _PAGE]))
                 for entity_id, text, date, rating, scale, *rest in sorted(
                     rows, key=lambda row: places[row[0]]
                 ):

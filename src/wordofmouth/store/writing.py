@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from wordofmouth.store import catalogue, inventory, traces
 from wordofmouth.store.database import Database, each
-from wordofmouth.store.documents import Document
+from wordofmouth.store.documents import ENGLISH, Document
 from wordofmouth.store.features import Features
 from wordofmouth.store.inventory import Stored
 from wordofmouth.store.pool import Entity
@@ -110,7 +110,7 @@ def put_features(
 
 
 def _encoded(document: Document) -> tuple[object, ...]:
-    return document.text, document.parts, document.translation
+    return document.text, document.parts, document.language or ENGLISH, document.translation
 
 
 def _erase(database: Database, uids: Sequence[str]) -> None:

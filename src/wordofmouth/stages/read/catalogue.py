@@ -44,7 +44,8 @@ class Catalogue:
     def __init__(self, store: Store) -> None:
         self.generation, self._database = store.generation, store.database
         self._kinds = inventory.entity_kinds(store.database)
-        counts = inventory.review_counts(store.database)
+        self._multilingual = store.multilingual
+        counts = inventory.review_counts(store.database, store.multilingual)
         self.sizes = {own: counts[own] for own in self._kinds if own in counts}
         self._ids = list(self.sizes)
         self._counts = np.array(list(self.sizes.values()), np.intp)
@@ -99,7 +100,7 @@ class Catalogue:
 
     @cached_property
     def _index(self) -> WordIndex:
-        return WordIndex(self._database, self.sizes, _words, _key)
+        return WordIndex(self._database, self._multilingual, self.sizes, _words, _key)
 
 
 @dataclass
