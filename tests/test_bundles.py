@@ -42,7 +42,8 @@ def test_with_no_network_the_error_names_fast_and_the_files(example, tmp_path):
 
 
 def test_other_weights_are_refused_as_the_base(example, tmp_path, monkeypatch):
-    (tmp_path / "model.safetensors").write_text("{}")
+    for name in ("model.safetensors", "tokenizer.json"):
+        (tmp_path / name).write_text("{}")
     monkeypatch.setenv("WOM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("WOM_READER_BASE", str(tmp_path))
     with pytest.raises(WomError, match="that the adapter was trained on"):

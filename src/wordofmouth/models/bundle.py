@@ -11,7 +11,7 @@ from wordofmouth.files import read_json
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 SHIPPED_FOLDER = Path(__file__).parent / "bundles"
-SHIPPED = ("english", "fast")
+SHIPPED = ("english", "fast", "multilingual")
 MODEL_VARIABLE = "WOM_MODEL"
 
 

@@ -17,10 +17,10 @@ from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.matching import Matcher
 from wordofmouth.models.vectors import (
     NAME_MASK,
+    VECTOR_FORMAT,
     QuestionVectors,
     SentenceVectors,
     pack,
-    sentence_record,
     softmax,
 )
 from wordofmouth.models.weights import GRAPH, TOKENIZER, TRAINED, runnable
@@ -38,7 +38,7 @@ class Encoder:
 
     def __init__(self, bundle: Bundle) -> None:
         bundle = bundle.providing("reader")
-        self.fingerprint: str = bundle.manifest["reader"]["fingerprint"]
+        self.fingerprint = f"{bundle.manifest['reader']['fingerprint']}.{VECTOR_FORMAT}"
         self.size: int = bundle.manifest["reader"]["size"]
         self.multilingual: bool = bundle.manifest["reader"].get("multilingual", False)
         folder, options = runnable(bundle), onnxruntime.SessionOptions()
@@ -47,7 +47,7 @@ class Encoder:
             self._session = onnxruntime.InferenceSession(
                 folder / GRAPH, options, providers=["CPUExecutionProvider"]
             )
-            self._tokenizer = Tokenizer.from_file(str(bundle.folder / TOKENIZER))
+            self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
             self.matcher = Matcher(bundle.folder / TRAINED)
         except Exception as error:  # None of these libraries has a narrower base class.
             remedy = "Install wordofmouth again, or point --model at a whole bundle"
@@ -55,6 +55,8 @@ class Encoder:
                 f"Cannot load the reader from {folder}. "
                 f"{remedy if folder == bundle.folder else 'Delete it, to have it made again'}."
             ) from error
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
         self._mask: str = bundle.manifest["reader"]["mask"]
 
     def question(self, text: str) -> QuestionVectors:
@@ -96,15 +98,12 @@ class Encoder:
         return self.unpack(self.encode(reviews))
 
     def _encode_review(self, sentences: Sequence[str]) -> bytes:
-        records, tokens, end = np.empty(len(sentences), sentence_record(self.size)), [], 0
-        for window in windows_of(self._tokenizer.encode(text).ids for text in sentences):
-            own, *columns = self._run(SENTENCE_OUTPUTS, window)
-            tokens.append(own)
-            rows = records[end : (end := end + len(window.lengths))]
-            rows["length"] = window.lengths
-            for name, column in zip(SENTENCE_OUTPUTS[1:], columns, strict=True):
-                rows[name] = column
-        return pack(records, np.concatenate(tokens or [np.empty(0, np.float32)]))
+        windows = windows_of(self._tokenizer.encode(text).ids for text in sentences)
+        if not windows:
+            return bytes(4)
+        outputs = zip(*(self._run(SENTENCE_OUTPUTS, window) for window in windows), strict=True)
+        columns = dict(zip(SENTENCE_OUTPUTS, map(np.concatenate, outputs), strict=True))
+        return pack([length for window in windows for length in window.lengths], **columns)
 
     def _run(self, outputs: list[str], window: Window) -> list[Any]:
         shares = np.diag(1 / np.array(window.lengths, np.float32))

@@ -30,7 +30,7 @@ class Matcher:
 
     def rough(self, question: QuestionVectors, sentences: SentenceVectors) -> Floats:
         """The part of every sentence's relevance logit that needs no token vectors."""
-        cosines = sentences.vectors @ question.vector
+        cosines = sentences.cosines(question.vector)
         return self._cosine * cosines + sentences.offsets + (question.offset + self._bias)
 
     def token_match(
@@ -48,7 +48,7 @@ class Matcher:
         heed = np.exp(heed - np.maximum.reduceat(heed, starts).repeat(lengths))
         heed *= (8 / TOKEN_SCALE / np.add.reduceat(heed, starts)).repeat(lengths)
         seen = np.add.reduceat(heed[:, None] * tokens, starts)
-        view = sentences.sides[rows] + seen @ self._view[0] + self._view[1]
+        view = sentences.sides_of(rows) + seen @ self._view[0] + self._view[1]
         hidden = np.concatenate([view, view * question.side], 1) @ self._told
         hidden += question.side @ self._asked + self._hidden_bias
         hidden *= 0.5 + 0.5 * np.tanh(hidden * (0.797885 + 0.035677 * hidden * hidden))  # GELU

@@ -107,6 +107,6 @@ def prepared(folder: Path, fill: Callable[[Path], None]) -> Path:
     except OSError as error:
         raise WomError(
             f"Cannot write the model to {folder.parent}: {error.strerror}. "
-            "Set WOM_CACHE to a writable folder with 200 MB free."
+            "Set WOM_CACHE to a writable folder with 400 MB free."
         ) from error
     return folder

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 NAME_MASK = "[MASK]"
 TOKEN_WIDTH, SIDE_WIDTH = 128, 256
-# A unit token vector is stored as this many times itself, in bytes.
-TOKEN_SCALE = 200
+VECTOR_FORMAT = 2
+# A unit token vector is stored as this many times itself, in four bits for each dimension.
+TOKEN_SCALE = 30
+_ROWS_AT_ONCE = 256
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -47,34 +49,24 @@ class QuestionVectors:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class SentenceVectors:
-    """A row for each sentence, and in `tokens` its `lengths` rows from its place in `starts`.
+    """A `sentence_record` for each sentence, whose `tokens` begin at its place in `starts`.
 
-    `vectors` are unit vectors. `serious` is the logit of a report of theft, injury or the like.
+    They stay as small as they are stored, and only the rows that a turn needs are widened.
     """
 
-    vectors: Floats
-    offsets: Floats
-    serious: Floats
-    sides: NDArray[np.float16]
+    records: NDArray
     tokens: NDArray[np.int8]
     starts: Rows
     lengths: Rows
 
     @classmethod
     def unpack(cls, packed: Sequence[bytes], size: int) -> "SentenceVectors":
-        record = sentence_record(size)
         parts = [(memoryview(own), 4 + int.from_bytes(own[:4], "little")) for own in packed]
-        rows = np.frombuffer(b"".join([own[4:cut] for own, cut in parts]), record)
+        records = np.frombuffer(b"".join([own[4:cut] for own, cut in parts]), sentence_record(size))
         tokens = np.frombuffer(b"".join([own[cut:] for own, cut in parts]), np.int8)
-        lengths = rows["length"].astype(np.intp)
+        lengths = records["length"].astype(np.intp)
         return cls(
-            rows["vector"].astype(np.float32),
-            rows["offset"].astype(np.float32),
-            rows["serious"].astype(np.float32),
-            rows["side"].copy(),
-            tokens.reshape(-1, TOKEN_WIDTH),
-            lengths.cumsum() - lengths,
-            lengths,
+            records, tokens.reshape(-1, TOKEN_WIDTH // 2), lengths.cumsum() - lengths, lengths
         )
 
     def __len__(self) -> int:
@@ -82,23 +74,68 @@ class SentenceVectors:
 
     @property
     def nbytes(self) -> int:
-        return self.vectors.nbytes + self.sides.nbytes + self.tokens.nbytes
+        return self.records.nbytes + self.tokens.nbytes
+
+    @property
+    def offsets(self) -> Floats:
+        return self.records["offset"]
+
+    @property
+    def serious(self) -> Floats:
+        """The logit of a report of theft, injury or the like."""
+        return self.records["serious"]
+
+    def vectors_of(self, rows: Rows) -> Floats:
+        """Unit vectors."""
+        return self._widened("vector", rows)
+
+    def sides_of(self, rows: Rows) -> Floats:
+        return self._widened("side", rows)
+
+    def cosines(self, vector: Floats) -> Floats:
+        whole, products = self.records["vector"], np.empty(len(self), np.float32)
+        for start in range(0, len(self), _ROWS_AT_ONCE):
+            own = slice(start, start + _ROWS_AT_ONCE)
+            products[own] = whole[own].astype(np.float32) @ vector
+        return products * self.records["vector_scale"]
 
     def tokens_of(self, rows: Rows) -> tuple[Floats, Rows]:
         """These sentences' token vectors, times `TOKEN_SCALE`, and where each one's begin."""
         lengths = self.lengths[rows]
         starts = lengths.cumsum() - lengths
         places = (self.starts[rows] - starts).repeat(lengths) + np.arange(lengths.sum())
-        return self.tokens.take(places, 0).astype(np.float32), starts
+        pairs = self.tokens.take(places, 0)
+        return np.concatenate([pairs >> 4, pairs * 16 >> 4], 1).astype(np.float32), starts
+
+    def _widened(self, name: str, rows: Rows) -> Floats:
+        return self.records[name][rows] * self.records[f"{name}_scale"][rows, None]
 
 
 @cache
 def sentence_record(size: int) -> np.dtype:
-    halves = [("vector", "<f2", size), ("side", "<f2", SIDE_WIDTH)]
-    return np.dtype([*halves, ("offset", "<f2"), ("serious", "<f2"), ("length", "<u2")])
+    numbers = [(name, "<f4") for name in ("vector_scale", "side_scale", "offset", "serious")]
+    return np.dtype(
+        [*numbers, ("length", "<u4"), ("vector", "i1", size), ("side", "i1", SIDE_WIDTH)]
+    )
 
 
-def pack(records: NDArray, tokens: Floats) -> bytes:
+def pack(lengths: Sequence[int], tokens: Floats, **columns: Floats) -> bytes:
     """One review's `sentence_record`s, after their size in bytes, and then its token vectors."""
-    whole = np.rint(TOKEN_SCALE * tokens).clip(-127, 127).astype(np.int8)
-    return records.nbytes.to_bytes(4, "little") + records.tobytes() + whole.tobytes()
+    records = np.empty(len(lengths), sentence_record(columns["vector"].shape[1]))
+    records["length"] = lengths
+    for name, column in columns.items():
+        if column.ndim > 1:
+            column, scale = quantized(column, 127, axis=1)
+            records[f"{name}_scale"] = scale[:, 0]
+        records[name] = column
+    high, low = np.split(np.rint(TOKEN_SCALE * tokens).clip(-8, 7).astype(np.int8), 2, 1)
+    pairs = high * 16 | low & 15
+    return records.nbytes.to_bytes(4, "little") + records.tobytes() + pairs.tobytes()
+
+
+def quantized(values: NDArray, levels: int, axis: int) -> tuple[NDArray[np.int8], Floats]:
+    """Whole numbers up to `levels` either way, and the scale of each line along `axis`."""
+    peak = np.maximum(values.max(axis, keepdims=True), -values.min(axis, keepdims=True))
+    scale = peak.astype(np.float32).clip(min=1e-8) / levels
+    scaled = values / scale
+    return np.rint(scaled, out=scaled).astype(np.int8), scale

@@ -14,6 +14,7 @@ from safetensors.numpy import load_file
 from wordofmouth.files import cache_root, read_json
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.preparing import BASE_WEIGHTS, Base, checked_adapter, prepared
+from wordofmouth.models.vectors import quantized
 from wordofmouth.progress import progress_bar
 
 GRAPH, WEIGHTS, LAYOUT = "reader.onnx", "weights.bin", "layout.json"
@@ -26,15 +27,33 @@ _log = logging.getLogger("wordofmouth")
 
 def base_of(name: str) -> Base:
     otherwise = " Or use --model fast, which needs no download."
-    return Base(name, (BASE_WEIGHTS,), "WOM_READER_BASE", otherwise)
+    return Base(name, (BASE_WEIGHTS, TOKENIZER), "WOM_READER_BASE", otherwise)
 
 
 def runnable(bundle: Bundle) -> Path:
-    """The folder with the graph and its weights: the bundle's own, or one made in the cache."""
+    """The folder with the graph, its weights and the tokenizer: the bundle's, or one in the cache."""
     if "base_fingerprint" not in bundle.manifest["reader"]:
         return bundle.folder
     folder = cache_root() / "readers" / bundle.manifest["reader"]["fingerprint"]
     return prepared(folder, partial(_merge, bundle))
+
+
+def compact(trained: Mapping[str, NDArray]) -> dict[str, NDArray]:
+    """An adapter's factors in int8, which halves its file and is finer than the merged weights."""
+    tensors = dict(trained)
+    for name in trained:
+        if ".lora_" in name:
+            whole, scale = quantized(trained[name], 127, axis=int(".lora_A" in name))
+            tensors |= {name: whole, f"{name}.scale": scale}
+    return tensors
+
+
+def read_trained(path: Path) -> dict[str, NDArray]:
+    """Trained weights, `compact` or not."""
+    tensors = load_file(path)
+    for name in [name for name, tensor in tensors.items() if tensor.dtype == np.int8]:
+        tensors[name] = tensors[name] * tensors.pop(f"{name}.scale")
+    return tensors
 
 
 def write_weights(
@@ -48,7 +67,9 @@ def write_weights(
         for name in layout:
             weight = trained[name] if name in trained else base(name.removeprefix("body."))
             placed = {}
-            for part, tensor in _tensors(name, weight.astype(np.float32), trained).items():
+            for part, tensor in _tensors(
+                name, weight.astype(np.float32, copy=False), trained
+            ).items():
                 file.write(bytes(-file.tell() % _ALIGNMENT))
                 placed[part] = file.tell(), tensor
                 file.write(tensor.tobytes())
@@ -57,17 +78,21 @@ def write_weights(
 
 def _merge(bundle: Bundle, folder: Path) -> None:
     entry, layout = bundle.manifest["reader"], read_json(bundle.folder / LAYOUT)
-    trained = load_file(checked_adapter(bundle.folder / TRAINED, entry["fingerprint"]))
+    trained = read_trained(checked_adapter(bundle.folder / TRAINED, entry["fingerprint"]))
     _log.warning(
         "Preparing the reader from %s (%s MB to download). This happens once.",
         entry["base"],
         entry["base_megabytes"],
     )
-    source = base_of(entry["base"]).checked(entry["base_fingerprint"]) / BASE_WEIGHTS
-    with safe_open(source, "np") as base, progress_bar(len(layout), "Preparing") as progress:
+    source = base_of(entry["base"]).checked(entry["base_fingerprint"])
+    with (
+        safe_open(source / BASE_WEIGHTS, "np") as base,
+        progress_bar(len(layout), "Preparing") as progress,
+    ):
         for _ in write_weights(folder / WEIGHTS, layout, base.get_tensor, trained):
             progress(1)
     shutil.copyfile(bundle.folder / GRAPH, folder / GRAPH)
+    shutil.copyfile(source / TOKENIZER, folder / TOKENIZER)
 
 
 def _tensors(name: str, weight: NDArray, trained: Mapping[str, NDArray]) -> dict[str, NDArray]:
@@ -82,11 +107,10 @@ def _tensors(name: str, weight: NDArray, trained: Mapping[str, NDArray]) -> dict
         return {name: weight}
     if f"{layer}.lora_A.default.weight" in trained:
         b, a = (trained[f"{layer}.lora_{x}.default.weight"].astype(np.float32) for x in "BA")
-        weight += b @ a
+        weight = weight + b @ a
     return _quantized(name, (weight * smoothing).T, 63, axis=0)
 
 
 def _quantized(name: str, weight: NDArray, levels: int, axis: int) -> dict[str, NDArray]:
-    scale = np.abs(weight).max(axis, keepdims=True).clip(min=1e-8) / levels
-    whole = np.rint(weight / scale).astype(np.int8)
+    whole, scale = quantized(weight, levels, axis)
     return {name: whole, f"{name}.scale": scale if axis else scale[0]}

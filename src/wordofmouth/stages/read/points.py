@@ -78,7 +78,7 @@ def _keys(pool: Pool, sentences: Sequence[Hit]) -> _Keys:
     holders = np.zeros((len(kept) + 1, len(rows)), np.float32)
     holders[ranks[which], where] = 1
     holders, sizes, stems = holders[:-1], sizes[kept], [stems[at] for at in kept]
-    vectors = pool.features.vectors[rows]
+    vectors = pool.features.vectors_of(rows)
     vectors = vectors - vectors.sum(0) / (len(rows) + 5)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     pairs = np.square(holders @ vectors).sum(1) - sizes

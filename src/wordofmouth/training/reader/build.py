@@ -43,6 +43,7 @@ def finish(recipe: Recipe, corpus: Corpus, trained: Path) -> None:
     samples = [p.reviews[0][:3] for p in pools] + [a.questions for p in pools for a in p.asks[:1]]
     manifest: dict[str, Any] = {"format_version": FORMAT_VERSION}
     manifest["reader"] = export(trained, samples, recipe.output)
+    manifest["reader"]["multilingual"] = recipe.reader.multilingual
     encoder = Encoder(Bundle(recipe.output, manifest))
     cases = list(calibrate.cases_of(corpus["held-out"], encoder))
     cuts = calibrate.fit_cuts(cases)

@@ -29,9 +29,16 @@ def assemble(recipe: Recipe) -> Corpus:
     if not held_out:
         held_out = pools[::HELD_OUT_EVERY]
         del pools[::HELD_OUT_EVERY]
+    if recipe.reader.multilingual:
+        held_out += corpus.get("held-out translated", [])
     return corpus | {
         "pools": pools,
         "implicit": pools_in(folder / "implicit"),
+        "foreign": [
+            p
+            for path in sorted(folder.glob("languages/*/pools.txt"))
+            for p in read_pools(path, texts)
+        ],
         "own": pools_in(*recipe.pools),
         "held-out": held_out,
         "domains": list(map(written.topic_pool, sorted(folder.glob("domains/*.txt")))),
@@ -55,7 +62,10 @@ def _public(data: Path, folder: Path) -> Corpus:
 
         benchmark = benchmark_pools(knowledge, splits, folder / "dstc11", mask)
     labelled = public.review_pools(data / "labelled/pools.jsonl.gz")
+    translated = public.translated_pools(data / "labelled/pools.jsonl.gz")
     return {
+        "translated": [pool for line, pool in translated.items() if line % HELD_OUT_EVERY],
+        "held-out translated": [p for line, p in translated.items() if not line % HELD_OUT_EVERY],
         "labelled": [pool for line, pool in enumerate(labelled) if line % HELD_OUT_EVERY],
         "held-out": labelled[::HELD_OUT_EVERY],
         "unlabelled": public.review_pools(data / "labelled/unlabelled.jsonl.gz"),

@@ -12,7 +12,7 @@ import onnx
 import torch
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -26,6 +26,8 @@ from wordofmouth.models.weights import (
     WEIGHTS,
     WORDS,
     base_of,
+    compact,
+    read_trained,
     write_weights,
 )
 from wordofmouth.training.reader.network import Network
@@ -63,7 +65,7 @@ def export(source: Path, samples: Sequence[Sequence[str]], folder: Path) -> dict
     base = {name.replace(".base_layer", ""): weight for name, weight in base.items()}
     _merge_adapter(network.body)
     smoothing = _smoothing(network, samples)
-    trained = load_file(source) | smoothing
+    trained = read_trained(source) | smoothing
     model = _traced(network)
     _quantize_nodes(model, smoothing)
     stored = {tensor.name: tensor for tensor in model.graph.initializer}
@@ -73,18 +75,15 @@ def export(source: Path, samples: Sequence[Sequence[str]], folder: Path) -> dict
             own = stored.get(name) or model.graph.initializer.add()
             own.CopyFrom(_external(name, offset, tensor))
     (folder / GRAPH).write_bytes(model.SerializeToString())
-    tokenizer = network.tokenizer.backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    tokenizer.save(str(folder / TOKENIZER), pretty=False)
     entry = {"base": network.base, "size": network.body.config.hidden_size}
     entry["mask"] = network.tokenizer.mask_token
     if not network.rank:
+        network.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER), pretty=False)
         save_file({n: w for n, w in trained.items() if n.startswith("heads.")}, folder / TRAINED)
         return entry | {"fingerprint": file_digest(folder / WEIGHTS)}
     (folder / WEIGHTS).unlink()
     (folder / LAYOUT).write_text(json.dumps(layout, indent=0))
-    save_file(trained, folder / TRAINED, network.facts)
+    save_file(compact(trained), folder / TRAINED, network.facts)
     weights = base_of(network.base).fetch() / BASE_WEIGHTS
     return entry | {
         "base_fingerprint": file_digest(weights),

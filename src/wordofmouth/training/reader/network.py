@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
 from wordofmouth.errors import WomError
 from wordofmouth.models.vectors import SIDE_WIDTH, TOKEN_WIDTH
+from wordofmouth.models.weights import read_trained
 from wordofmouth.models.windows import WINDOW_TOKENS, Window, windows_of
 from wordofmouth.training.reader.pools import NAME
 
@@ -112,7 +113,8 @@ class Network(nn.Module):
         with safe_open(path, "pt") as file:
             facts = file.metadata()
         network = cls(facts["base"], int(facts["rank"]))
-        network.load_state_dict(load_file(path), strict=False)
+        weights = {name: torch.from_numpy(own) for name, own in read_trained(path).items()}
+        network.load_state_dict(weights, strict=False)
         return network
 
     def save(self, path: Path) -> None:

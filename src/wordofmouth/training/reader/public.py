@@ -23,6 +23,19 @@ def review_pools(path: Path) -> list[LabelledPool]:
     ]
 
 
+def translated_pools(path: Path) -> dict[int, LabelledPool]:
+    """By their lines, the pools whose questions, and perhaps reviews, are in another language."""
+    pools = {}
+    for line, (pool, row) in enumerate(zip(review_pools(path), _rows(path), strict=True)):
+        sentences = iter(row.get("translated") or pool.sentences)
+        pool.reviews = [[next(sentences) for _ in review] for review in pool.reviews]
+        for ask, question in zip(pool.asks, row["questions"], strict=True):
+            ask.questions[:0] = 4 * [text] if (text := question.get("translated")) else []
+        if row.get("language"):
+            pools[line] = pool
+    return pools
+
+
 def shopper_pools(path: Path) -> list[LabelledPool]:
     """A pool for each hetPQA question, of the texts that people judged against it."""
     judged = defaultdict(list)

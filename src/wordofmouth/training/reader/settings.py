@@ -10,7 +10,8 @@ class Settings:
 
     With a `rank` only an adapter is trained, and the base is downloaded where it is used.
     `start` and `teacher` are files of trained weights. `average` is the decay of the running
-    average of the weights, which is what gets exported.
+    average of the weights, which is what gets exported. A `multilingual` reader also learns from
+    translations, and is given reviews in any language.
     """
 
     base: str
@@ -18,6 +19,7 @@ class Settings:
     shares: dict[str, float]
     extras: dict[str, int] = field(default_factory=dict)
     rank: int = 0
+    multilingual: bool = False
     start: Path | None = None
     teacher: Path | None = None
     frozen_layers: int = 0
