@@ -31,7 +31,7 @@ def base_of(name: str) -> Base:
 
 
 def runnable(bundle: Bundle) -> Path:
-    """The folder with the graph, its weights and the tokenizer: the bundle's, or one in the cache."""
+    """The folder with the graph, weights and tokenizer: the bundle's own, or one in the cache."""
     if "base_fingerprint" not in bundle.manifest["reader"]:
         return bundle.folder
     folder = cache_root() / "readers" / bundle.manifest["reader"]["fingerprint"]
