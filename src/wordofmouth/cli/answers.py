@@ -33,7 +33,8 @@ def print_answer(answer: Answer) -> None:
 
 def print_summary(answer: Answer) -> None:
     """A bar and the best quote for each theme."""
-    from wordofmouth.stages.wording.quotes import uncited_quote
+    from wordofmouth.languages.replies import ENGLISH
+    from wordofmouth.stages.wording.quotes import marked, uncited_quote
     from wordofmouth.stages.wording.scope import described
     from wordofmouth.store.filters import Filters
 
@@ -42,8 +43,10 @@ def print_summary(answer: Answer) -> None:
         return
     [tally], counted = answer.entities, described(Filters.parse(answer.filters))
     click.echo(plain(f"{tally.name}: {tally.reviews:,} {counted}"))
-    quotes = [uncited_quote(theme.evidence[0], theme.name) for theme in answer.themes]
+    quotes = [marked(uncited_quote(t.evidence[0], t.name), t.evidence[0]) for t in answer.themes]
     _print_chart(_rows(answer, tally.id), quotes)
+    if tally.left_out:
+        click.echo(ENGLISH("turn.left_out", n=tally.left_out))
 
 
 def _rows(answer: Answer, entity_id: str) -> list[tuple[str, Counted]]:
@@ -73,12 +76,15 @@ def _print_chart(rows: Sequence[tuple[str, Counted]], notes: Sequence[str] = ())
 
 
 def _print_evidence(answer: Answer) -> None:
+    from wordofmouth.languages.replies import replies
+    from wordofmouth.stages.wording.quotes import marked
+
     names = {tally.id: f"{tally.name}: " for tally in answer.entities if len(answer.entities) > 1}
     shown = answer.evidence[:_SHOWN_EVIDENCE]
     has_stances = any(item.stance for item in shown)
     for item in shown:
         stance = f"{item.stance or '':3} " * has_stances
-        text = plain(names.get(item.entity, "") + item.text)
+        text = plain(names.get(item.entity, "") + marked(item.text, item, replies(answer.language)))
         click.echo(f"  [{item.citation}] {_mark(item)} {stance}{text}")
     if (hidden := len(answer.evidence) - _SHOWN_EVIDENCE) > 0:
         click.echo(f"  and {hidden:,} more; `wom ask --json` lists them all")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from wordofmouth.answer import Answer, Candidate, Topic
+from wordofmouth.languages.replies import Replies, replies
 from wordofmouth.stages.aggregate.citing import cited_anew
 from wordofmouth.stages.aggregate.topic import together, topic_of
 from wordofmouth.stages.kinds.help import help_answer
@@ -30,19 +31,25 @@ class Answerer:
     _catalogue: Catalogue | None = None
 
     def answer(self, plan: Plan, reword: Reword | None = None) -> Answer:
+        say = replies(plan.language)
+        if plan.language != "en" and not self.reader.encoder.multilingual:
+            return Answer("clarify", say("turn.only_english"), "other", language=say.language)
         if plan.kind == "help":
-            return help_answer(plan, self.store)
+            return replace(help_answer(plan, self.store), language=say.language)
         if not _is_answerable(plan):
             return unanswered(plan)
         answer, pools = self._first_answer(plan)
+        answer = replace(answer, language=say.language)
         if plan.shown and answer.evidence:
-            answer = _further(answer, plan.shown)
+            answer = _further(answer, plan.shown, say)
         if reword and answer.status == "answered":
             is_plain = plan.kind == "topic" and not plan.side and not plan.shown
             draft = Draft(_queries(plan, pools), answer)
             answer = reword(draft) if is_plain else replace(answer, fallback=_NOT_REWORDED)
         if plan.filters and answer.status != "not_needed":
-            answer = self._scoped(answer, plan, pools)
+            answer = self._scoped(answer, plan, pools, say)
+        if left_out := sum(pool.left_out for pool in pools):
+            answer = replace(answer, text=f"{answer.text} {say('turn.left_out', n=left_out)}")
         return answer
 
     def catalogue(self) -> Catalogue:
@@ -58,29 +65,29 @@ class Answerer:
         make = {"themes": themes_answer, "trend": trend_answer}.get(plan.kind, topic_answer)
         return make(self.reader, plan, pools), pools
 
-    def _scoped(self, answer: Answer, plan: Plan, pools: Sequence[Pool]) -> Answer:
+    def _scoped(self, answer: Answer, plan: Plan, pools: Sequence[Pool], say: Replies) -> Answer:
         coverages = [(pool.entity.name, self.store.coverage(pool.entity.id)) for pool in pools]
-        lacking, counted_any = (
-            scope.lacking_text(plan.filters, coverages),
-            any(pool.reviews for pool in pools),
-        )
+        lacking = scope.lacking_text(plan.filters, coverages, say)
+        counted_any = any(pool.reviews for pool in pools)
         text = answer.text if counted_any or answer.evidence else ""
-        text = scope.with_scope(text, plan.filters, lacking, counted_any)
+        text = scope.with_scope(text, plan.filters, lacking, counted_any, say)
         return replace(answer, text=text, filters=plan.filters.to_dict())
 
 
 def unanswered(plan: Plan) -> Answer:
     """The reply to a turn that is about no entity."""
-    is_for_reviews = plan.kind != "topic" or plan.unknown_name
+    is_for_reviews, say = plan.kind != "topic" or plan.unknown_name, replies(plan.language)
     if not is_for_reviews and plan.intent in ("other", "database"):
-        return Answer("not_needed", counted.NOT_NEEDED, plan.intent)
+        return Answer("not_needed", say("turn.not_needed"), plan.intent, language=say.language)
     candidates = tuple(Candidate(entity.id, entity.name) for entity in plan.candidates)
-    text = counted.clarify_text(plan)
-    return Answer("clarify", text, plan.intent, candidates=candidates, kind=plan.kind)
+    text = counted.clarify_text(plan, say)
+    return Answer(
+        "clarify", text, plan.intent, candidates=candidates, kind=plan.kind, language=say.language
+    )
 
 
 def topic_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
-    queries = _queries(plan, pools)
+    queries, say = _queries(plan, pools), replies(plan.language)
     found = [reader.read(query) for query in queries]
     topics = list(map(topic_of, plan.questions, found))
     whole, parts = together(topics, found)
@@ -88,13 +95,13 @@ def topic_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
     if whole.evidence:
         answer = replace(answer, evidence=whole.evidence, topics=parts, values=whole.values)
         if not plan.side:
-            return replace(answer, text=counted.counted_text(parts or topics, plan.questions))
+            return replace(answer, text=counted.counted_text(parts or topics, plan.questions, say))
         answer = cited_anew(answer, (e for e in whole.evidence if e.polarity == plan.side))
         own = answer.topics or [Topic(whole.question, answer.entities, answer.evidence)]
-        text = further.side_text(own, plan.side)
+        text = further.side_text(own, plan.side, say)
         return replace(answer, text=text, status="answered" if answer.evidence else "no_evidence")
     nearby = nearby_question(reader, queries[0])
-    text = counted.no_evidence_text(whole.entities, nearby)
+    text = counted.no_evidence_text(whole.entities, nearby, say)
     if plan.intent == "database":
         return Answer("not_needed", text, plan.intent)
     return replace(answer, status="no_evidence", text=text, suggestions=(nearby,) if nearby else ())
@@ -110,12 +117,12 @@ def _queries(plan: Plan, pools: Sequence[Pool]) -> tuple[Query, ...]:
     return tuple(Query(plan, question, tuple(pools)) for question in plan.questions)
 
 
-def _further(first: Answer, shown: int) -> Answer:
+def _further(first: Answer, shown: int, say: Replies) -> Answer:
     """The evidence that no earlier reply quoted now comes first."""
     left = further.unquoted(first)[(shown - 1) * further.QUOTES :]
     if not left:
-        return replace(first, text=further.exhausted_text(first))
+        return replace(first, text=say("further.exhausted", n=len(first.evidence)))
     fresh = {item.citation for item in left}
     answer = cited_anew(first, [*left, *(e for e in first.evidence if e.citation not in fresh)])
     quoted = min(further.QUOTES, len(left))
-    return replace(answer, text=further.further_text(answer, quoted, len(left) - quoted))
+    return replace(answer, text=further.further_text(answer, quoted, len(left) - quoted, say))

@@ -1,11 +1,10 @@
 """What can be asked of this store. Nothing is encoded for it."""
 
 from wordofmouth.answer import Answer
-from wordofmouth.languages.vocabulary import english
+from wordofmouth.languages.replies import Replies, replies
 from wordofmouth.stages.plan import Plan
-from wordofmouth.stages.read.phrases import is_topical, own_stems, things
+from wordofmouth.stages.read.phrases import Thing, is_topical, own_stems, things
 from wordofmouth.stages.read.words import stem
-from wordofmouth.stages.wording.counted import listed
 from wordofmouth.store import inventory
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
@@ -15,31 +14,29 @@ _ENTITIES, _REVIEWS = 20, 200
 
 def help_answer(plan: Plan, store: Store) -> Answer:
     """The examples are about the plan's entity, or else a much reviewed one."""
+    say = replies(plan.language)
     entities = plan.entities or store.entities(_ENTITIES)
     entity = max(entities, key=lambda own: store.review_count(own.id), default=None)
     if entity is None or not store.review_count(entity.id):
-        text = "I answer questions from customer reviews, but have none here to go on."
-        return Answer("not_needed", text, plan.intent, kind="help")
-    count, suggestions = store.entity_count(), _suggestions(store, entity)
-    others = "" if count == 1 else f" and {count - 1:,} other{'s' * (count > 2)}"
-    examples = listed([f'"{own}"' for own in suggestions], "or")
-    text = (
-        f"I answer questions from the reviews of {entity.name}{others}, with counts and quotes. "
-        f"Try {examples}."
-    )
+        return Answer("not_needed", say("help.empty"), plan.intent, kind="help")
+    suggestions = _suggestions(store, entity, say)
+    examples = say.listed([f'"{own}"' for own in suggestions], "or")
+    text = say("help.offer", name=entity.name, others=store.entity_count() - 1, examples=examples)
     return Answer("not_needed", text, plan.intent, kind="help", suggestions=suggestions)
 
 
-def _suggestions(store: Store, entity: Entity) -> tuple[str, ...]:
+def _suggestions(store: Store, entity: Entity, say: Replies) -> tuple[str, ...]:
     judged = things(inventory.review_texts(store.database, entity.id, _REVIEWS)).most_common()
     named = own_stems(entity)
-    thing = next((w for w, _ in judged if is_topical(stem(w)) and stem(w) not in named), None)
-    templates = english("points")["help"]
-    chosen = [
-        *templates["questions"],
-        *templates["dated"] * ("date" in store.coverage(entity.id).fields),
-        *templates["several"] * (store.entity_count() > 1),
-    ]
+    noun = next((w for w, _ in judged if is_topical(stem(w)) and stem(w) not in named), None)
+    thing = Thing(noun, f"the {noun}") if noun and say.language == "en" else None
+    offered = {
+        "themes": True,
+        "topic": thing,
+        "complaints": True,
+        "trend": thing and "date" in store.coverage(entity.id).fields,
+        "ranking": thing and store.entity_count() > 1,
+    }
     return tuple(
-        own.format(name=entity.name, thing=thing) for own in chosen if thing or "{thing}" not in own
+        say(f"suggest.{key}", name=entity.name, thing=thing) for key in offered if offered[key]
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from wordofmouth.answer import Answer
+from wordofmouth.languages.replies import replies
 from wordofmouth.languages.vocabulary import english
 from wordofmouth.stages.aggregate.ranking import Wanted, standings, wanted_by
 from wordofmouth.stages.aggregate.topic import together, topic_of
@@ -41,7 +42,10 @@ def ranking_answer(
     pools = [own[0].pool for own in found]
     tones = [tone(reader, pool) if plan.questions and "positive" in wanted else 0 for pool in pools]
     ranked = [own for own in standings(found, wanted, tones) if plan.entities or own.is_mentioned]
-    answer = Answer("no_evidence", unranked_text(len(found), among), plan.intent, kind="ranking")
+    say = replies(plan.language)
+    answer = Answer(
+        "no_evidence", unranked_text(len(found), among, say), plan.intent, kind="ranking"
+    )
     if not ranked:
         return answer, pools
     listed = ranked[: plan.limit or len(plan.entities) or PLACES]
@@ -52,7 +56,7 @@ def ranking_answer(
     answer = replace(answer, entities=whole.entities, question=question)
     if whole.evidence:
         is_overall = not plan.questions
-        text = ranking_text(parts or topics, wanted, ranked, is_overall, len(found), among)
+        text = ranking_text(parts or topics, wanted, ranked, is_overall, len(found), among, say)
         answer = replace(
             answer, status="answered", text=text, evidence=whole.evidence, topics=parts
         )

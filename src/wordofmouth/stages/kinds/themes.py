@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from wordofmouth.answer import Answer, Polarity
+from wordofmouth.languages.replies import replies
 from wordofmouth.stages.aggregate.tally import tally
 from wordofmouth.stages.aggregate.themes import distinct, themes_of
 from wordofmouth.stages.hits import Point
@@ -24,7 +25,7 @@ def themes_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
     tallies = tuple(tally(pool, verdicts(reader, pool).found) for pool in pools)
     return Answer(
         "answered" if themes else "no_evidence",
-        themes_text(tallies, themes, side),
+        themes_text(tallies, themes, side, replies(plan.language)),
         plan.intent,
         tallies,
         evidence,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wordofmouth.answer import Answer, Evidence, Period, Polarity
+from wordofmouth.languages.replies import replies
 from wordofmouth.stages.aggregate.tally import tally
 from wordofmouth.stages.aggregate.topic import unmasked
 from wordofmouth.stages.aggregate.trend import contrast_of, newest_first, periods_of
@@ -30,7 +31,9 @@ def trend_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
             replace(tally(pool, hits.found), change=contrast.change if contrast else None)
         )
         evidence += (cited := _evidence(hits, plan.side, len(evidence) + 1))
-        texts.append(trend_text(tallies[-1], own, contrast, cited, question))
+        texts.append(
+            trend_text(tallies[-1], own, contrast, cited, question, replies(plan.language))
+        )
     return Answer(
         "answered" if evidence else "no_evidence",
         " ".join(texts),

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from wordofmouth.languages import vocabulary
 from wordofmouth.stages.read.words import WORD, stem
@@ -15,6 +16,13 @@ _BETWEEN = "copulas", "degrees", "negations", "links"
 _PARTICIPLES = "ed", "ing"
 _REACH, _USUAL_SHARE = 4, 0.2
 _SHORTEST, _LONGEST = 2, 24
+
+
+class Thing(NamedTuple):
+    """ "pool", and "the pool"."""
+
+    noun: str
+    phrase: str
 
 
 @cache

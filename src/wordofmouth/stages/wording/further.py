@@ -6,22 +6,24 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from wordofmouth.answer import Answer, Evidence, Polarity, Tally, Topic
+from wordofmouth.languages.replies import Replies
+from wordofmouth.stages.wording.counted import capitalized
 from wordofmouth.stages.wording.quotes import quote
 
 QUOTES = 3
 _CITATION = re.compile(r'(?<="|…) \[(\d+)\]')
 
 
-def side_text(topics: Sequence[Topic], side: Polarity) -> str:
+def side_text(topics: Sequence[Topic], side: Polarity, say: Replies) -> str:
     sentences = []
     for topic in topics:
         if len(topics) > 1:
-            sentences.append(topic.question[0].upper() + topic.question[1:])
+            sentences.append(capitalized(topic.question))
         for tally in topic.entities:
-            sentences.append(_side_counts(tally, side))
+            sentences.append(_side_counts(tally, side, say))
             own = [item for item in topic.evidence if item.entity == tally.id]
             shown = own[: max(1, QUOTES // len(topics) // len(topic.entities))]
-            sentences += [f"{quote(item, topic.question)}." for item in shown]
+            sentences += [f"{quote(item, topic.question, say)}." for item in shown]
     return " ".join(sentences)
 
 
@@ -29,28 +31,25 @@ def unquoted(answer: Answer) -> list[Evidence]:
     """What the text does not quote, taking from each theme, topic or entity in turn."""
     quoted = set(map(int, _CITATION.findall(answer.text)))
     groups: dict[tuple[str, str], list[Evidence]] = defaultdict(list)
-    labels = _labels(answer)
+    themes = _themes(answer)
     for item in _reasons_first(answer, quoted) if answer.kind == "ranking" else answer.evidence:
         if item.citation not in quoted:
-            groups[item.entity, labels[item.citation]].append(item)
+            groups[item.entity, themes.get(item.citation, "")].append(item)
     return [item for turn in zip_longest(*groups.values()) for item in turn if item]
 
 
-def further_text(answer: Answer, quoted: int, left: int) -> str:
+def further_text(answer: Answer, quoted: int, left: int, say: Replies) -> str:
     """Quotes the first `quoted` of the evidence. `left` counts what no reply has yet quoted."""
-    labels = _labels(answer)
+    names, themes = {own.id: own.name for own in answer.entities}, _themes(answer)
     sentences: list[str] = []
     for item in answer.evidence[:quoted]:
-        who = "The FAQ" if item.kind == "faq" else "Another review" if sentences else "One review"
-        sentences.append(f"{who}{labels[item.citation]} says {quote(item, answer.question or '')}.")
-    closing = f"There {'is 1' if left == 1 else f'are {left:,}'} more." if left else "That is all."
-    return " ".join([*sentences, closing])
-
-
-def exhausted_text(answer: Answer) -> str:
-    passages = len(answer.evidence)
-    quoted = "the only passage" if passages == 1 else f"all {passages:,} passages"
-    return f"There is nothing more: I have quoted {quoted} that I found on this."
+        about = say("further.of", name=names[item.entity]) if len(names) > 1 else ""
+        if theme := themes.get(item.citation):
+            about += say("further.on", theme=theme)
+        who = "faq" if item.kind == "faq" else "next" if sentences else "first"
+        words = quote(item, answer.question or "", say)
+        sentences.append(say(f"further.{who}", about=about, quote=words))
+    return " ".join([*sentences, say("further.left", n=left)])
 
 
 def _reasons_first(answer: Answer, quoted: set[int]) -> list[Evidence]:
@@ -63,23 +62,16 @@ def _reasons_first(answer: Answer, quoted: set[int]) -> list[Evidence]:
     )
 
 
-def _labels(answer: Answer) -> dict[int, str]:
-    names = {own.id: f" of {own.name}" for own in answer.entities if len(answer.entities) > 1}
+def _themes(answer: Answer) -> dict[int, str]:
+    """For each citation, the theme that lists it earliest."""
     places = [(at, e.citation, t.name) for t in answer.themes for at, e in enumerate(t.evidence)]
-    themes = {citation: f", on {name}," for _, citation, name in sorted(places, reverse=True)}
-    return {
-        e.citation: names.get(e.entity, "") + themes.get(e.citation, "") for e in answer.evidence
-    }
+    return {citation: name for _, citation, name in sorted(places, reverse=True)}
 
 
-def _side_counts(tally: Tally, side: Polarity) -> str:
-    mixed = 0 if side == "neutral" else tally.mixed
-    count, partly = getattr(tally, side) + mixed, ", at least in part" if mixed else ""
+def _side_counts(tally: Tally, side: Polarity, say: Replies) -> str:
     if not tally.mentions:
-        return f"No review of {tally.name} mentions this."
-    if tally.mentions == 1:
-        verdict = f"is {side}{partly}" if count else f"is not {side}"
-        return f"The one review of {tally.name} that mentions this {verdict}."
-    among = f"the {tally.mentions:,} reviews of {tally.name} that mention this"
-    number, verb = f"{count:,}" if count else "None", "are" if count > 1 else "is"
-    return f"{number} of {among} {verb} {side}{partly}."
+        return say("topic.unmentioned", name=tally.name)
+    mixed = 0 if side == "neutral" else tally.mixed
+    key = f"side.{side}_of_one" if tally.mentions == 1 else f"side.{side}"
+    count = getattr(tally, side) + mixed
+    return say(key, n=count, mixed=mixed, mentions=tally.mentions, name=tally.name)

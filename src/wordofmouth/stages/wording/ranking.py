@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from wordofmouth.answer import Evidence, Tally, Topic
+from wordofmouth.languages.replies import Replies
 from wordofmouth.stages.aggregate.ranking import (
-    OPPOSITES,
     Standing,
     Wanted,
     level_with_leader,
     split,
 )
-from wordofmouth.stages.wording.counted import listed
 from wordofmouth.stages.wording.quotes import quote
 
 _SHOWN = 3
@@ -23,69 +22,55 @@ def ranking_text(
     is_overall: bool,
     read: int,
     among: int,
+    say: Replies,
 ) -> str:
     """Each wish has the first of the `ranked` entities. `read` of the `among` were read."""
     names, level = [own.found[0].pool.entity.name for own in ranked], level_with_leader(ranked)
-    sentences = [_lead(names, wishes, wanted, level)]
+    sentences = [_lead(names, wishes, wanted, level, say)]
     for place, name in enumerate(names[: min(_SHOWN, len(wishes[0].entities))]):
-        parts = [
-            _label(wish.question) * (len(wishes) > 1)
-            + _counts(wish.entities[place], own, is_overall)
-            for wish, own in zip(wishes, wanted, strict=True)
-        ]
+        parts = []
+        for wish, own in zip(wishes, wanted, strict=True):
+            part = _counts(wish.entities[place], own, is_overall, say)
+            label = wish.question.strip("¿? ")
+            parts.append(say("ranking.wish", wish=label, counts=part) if len(wishes) > 1 else part)
         best = _best_quote(wishes[0], wishes[0].entities[place], wanted[0])
-        cited = f", {quote(best, wishes[0].question)}" if best else ""
-        sentences.append(f"{place + 1}. {name}: {'; '.join(parts)}{cited}.")
+        counts = "; ".join(parts) + (f", {quote(best, wishes[0].question, say)}" if best else "")
+        sentences.append(say("ranking.place", place=place + 1, name=name, counts=counts))
     if read < among:
-        sentences.append(f"Of all {among:,}, I read the {read} that their words made likeliest.")
+        sentences.append(say("ranking.shortlist", read=read, among=among))
     return " ".join(sentences)
 
 
-def unranked_text(read: int, among: int) -> str:
-    if read < among:
-        return f"Nothing answers that in the reviews of the likeliest {read} of all {among:,}."
-    return "Nothing in the reviews or FAQs answers that, so I cannot rank them on it."
+def unranked_text(read: int, among: int, say: Replies) -> str:
+    key = "ranking.nothing_in_shortlist" if read < among else "ranking.nothing"
+    return say(key, read=read, among=among)
 
 
-def _lead(names: list[str], wishes: Sequence[Topic], wanted: Sequence[Wanted], level: int) -> str:
+def _lead(
+    names: list[str], wishes: Sequence[Topic], wanted: Sequence[Wanted], level: int, say: Replies
+) -> str:
     splits = [split(wish.entities[0], own) for wish, own in zip(wishes, wanted, strict=True)]
     is_worst = "negative" in wanted
     if not is_worst and all(pro < max(con, 1) for pro, con in splits):
-        return "None of them has mainly reviews in its favour."
+        return say("ranking.none_liked")
     if is_worst and not any(own.entities[0].negative + own.entities[0].mixed for own in wishes):
-        return "None of them has complaints on this."
+        return say("ranking.no_complaints")
     if len(names) == 1:
-        return f"Only {names[0]} has reviews on this."
-    if "yes" in wanted:
-        rest = "" if level == 1 else f", but cannot be told apart from {_rivals(names, level)}"
-        return f"{names[0]} has the clearest yes{rest}."
+        return say("ranking.alone", name=names[0])
+    way = "yes" if "yes" in wanted else "negative" if is_worst else "positive"
     if level == 1:
-        return f"{names[0]} has clearly the {'worst' if is_worst else 'best'} reviews."
-    return (
-        f"{names[0]} comes out {'worst' if is_worst else 'best'}, but on these counts it cannot be "
-        f"told apart from {_rivals(names, level)}."
-    )
+        return say(f"ranking.clear_{way}", name=names[0])
+    rivals = names[1:level] if level <= _SHOWN else [names[1], say("ranking.others")]
+    return say(f"ranking.level_{way}", name=names[0], rivals=say.listed(rivals))
 
 
-def _rivals(names: list[str], level: int) -> str:
-    return listed(names[1:level] if level <= _SHOWN else [names[1], "others"], "and")
-
-
-def _label(question: str) -> str:
-    return f'on "{question.rstrip("?")}", '
-
-
-def _counts(tally: Tally, wanted: Wanted, is_overall: bool) -> str:
+def _counts(tally: Tally, wanted: Wanted, is_overall: bool, say: Replies) -> str:
     if not tally.mentions:
-        return "no review mentions it"
+        return say("ranking.unmentioned")
     pro, con = split(tally, wanted)
-    is_one = 1 in (pro, tally.mentions)
-    verb = ("says" if is_one else "say") if wanted == "yes" else "is" if is_one else "are"
-    reviews = (
-        f"{tally.mentions:,} {'review' if is_overall else 'mention'}{'s' * (tally.mentions > 1)}"
-    )
-    against = f" and {con:,} {OPPOSITES[wanted]}" if con else ""
-    return f"{pro:,} of {reviews} {verb} {wanted}{against}"
+    among = say("ranking.reviews" if is_overall else "ranking.mentions", n=tally.mentions)
+    agreeing = 1 if tally.mentions == 1 else pro
+    return say(f"ranking.{wanted}", n=pro, among=among, agreeing=agreeing, against=con)
 
 
 def _best_quote(wish: Topic, tally: Tally, wanted: Wanted) -> Evidence | None:

@@ -5,9 +5,10 @@ from html import escape
 from importlib.resources import files
 
 from wordofmouth.answer import Evidence, Period, Polarity, Tally, Theme
+from wordofmouth.languages.replies import ENGLISH
 from wordofmouth.stages.aggregate.trend import Share
 from wordofmouth.stages.kinds.report import Line, Report
-from wordofmouth.stages.wording.scope import day, described
+from wordofmouth.stages.wording.scope import described
 from wordofmouth.stages.wording.themes import overall_text, saying
 from wordofmouth.stages.wording.trend import contrast_text, period_name
 from wordofmouth.store.filters import Filters
@@ -21,9 +22,12 @@ def report_page(report: Report) -> str:
     [tally], periods = summary.entities, report.lines[0].periods
     opening = overall_text(tally) if tally.reviews else summary.text
     if periods:
-        opening += f" They run from {day(periods[0].since)} to {day(periods[-1].until)}."
+        first, last = ENGLISH.day(periods[0].since), ENGLISH.day(periods[-1].until)
+        opening += f" They run from {first} to {last}."
     if summary.filters and tally.reviews:
         opening += f" This counts only {described(Filters.parse(summary.filters))}."
+    if tally.left_out and tally.reviews:
+        opening += f" {ENGLISH('turn.left_out', n=tally.left_out)}"
     sides = (
         _side(summary.themes, "positive", tally),
         _side(report.complaints.themes, "negative", tally),

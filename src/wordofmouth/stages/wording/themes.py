@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 
 from wordofmouth.answer import Polarity, Tally, Theme
+from wordofmouth.languages.replies import ENGLISH, Replies
 from wordofmouth.stages.wording.quotes import quote
 
 SIDES: tuple[Polarity, ...] = ("positive", "negative")
-_NOUNS = {"positive": "praise", "negative": "complaints"}
 _OF_ONE_SIDE, _OF_EACH_SIDE = 5, 3
 
 
-def themes_text(tallies: Sequence[Tally], themes: Sequence[Theme], side: Polarity | None) -> str:
+def themes_text(
+    tallies: Sequence[Tally], themes: Sequence[Theme], side: Polarity | None, say: Replies
+) -> str:
     sides, sentences = [own for own in SIDES if side in (None, own)], []
     most = _OF_ONE_SIDE if side else _OF_EACH_SIDE
     for tally in tallies:
-        sentences.append(overall_text(tally))
+        sentences.append(overall_text(tally, say))
         for own in sides if tally.reviews else ():
             shown = on_side([theme for theme in themes if theme.entity == tally.id], own)
-            sentences.append(_points(shown[: max(2, most // len(tallies))], own))
+            sentences.append(_points(shown[: max(2, most // len(tallies))], own, say))
     return " ".join(sentences)
 
 
@@ -31,24 +33,20 @@ def saying(theme: Theme, side: Polarity) -> int:
     return int(getattr(theme, side)) + theme.mixed
 
 
-def overall_text(tally: Tally) -> str:
+def overall_text(tally: Tally, say: Replies = ENGLISH) -> str:
     if tally.reviews < 2:
-        return f"{tally.name} has {'only 1 review' if tally.reviews else 'no reviews'}."
-    liking, disliking = (f"{n:,}" if n else "none" for n in (tally.positive, tally.negative))
-    return (
-        f"Of the {tally.reviews:,} reviews of {tally.name}, {liking} "
-        f"{'is' if tally.positive < 2 else 'are'} positive overall and {disliking} negative."
-    )
+        return say("themes.few", name=tally.name, n=tally.reviews)
+    counts = {"reviews": tally.reviews, "positive": tally.positive, "negative": tally.negative}
+    return say("themes.overall", name=tally.name, **counts)
 
 
-def _points(themes: Sequence[Theme], side: Polarity) -> str:
+def _points(themes: Sequence[Theme], side: Polarity, say: Replies) -> str:
     if not themes:
-        return f"I found no specific {_NOUNS[side]}."
+        return say(f"themes.no_{side}")
     points: list[str] = []
     for theme in themes:
-        count = saying(theme, side)
-        noun = "" if points else " review" if count == 1 else " reviews"
         best = next(item for item in theme.evidence if item.polarity == side)
-        name = theme.name if best is theme.evidence[0] else f"on {theme.name!r}"
-        points.append(f"{name} ({count:,}{noun}), {quote(best, theme.name)}")
-    return f"Main {_NOUNS[side]}: {'; '.join(points)}."
+        name = theme.name if best is theme.evidence[0] else say("themes.on", theme=theme.name)
+        key, words = "themes.next" if points else "themes.first", quote(best, theme.name, say)
+        points.append(say(key, theme=name, n=saying(theme, side), quote=words))
+    return say(f"themes.{side}", points="; ".join(points))

@@ -4,11 +4,11 @@ import calendar
 from collections.abc import Sequence
 
 from wordofmouth.answer import Evidence, Period, Polarity, Tally
+from wordofmouth.languages.replies import ENGLISH, Replies
 from wordofmouth.stages.aggregate.trend import Contrast
 from wordofmouth.stages.wording.quotes import quote
-from wordofmouth.stages.wording.scope import day
 
-_LATEST: dict[Polarity, str] = {"negative": "complaint", "positive": "praise", "neutral": "mention"}
+_LATEST: tuple[Polarity, ...] = ("negative", "positive", "neutral")
 _FEW_OPINIONS = 8
 
 
@@ -18,41 +18,38 @@ def trend_text(
     contrast: Contrast | None,
     evidence: Sequence[Evidence],
     question: str,
+    say: Replies,
 ) -> str:
     """`evidence` is the entity's, with the latest of each side first."""
     if not periods:
-        return f"The reviews of {tally.name} have no dates, so I cannot tell what has changed."
+        return say("trend.undated", name=tally.name)
     if not tally.mentions:
-        return f"No dated review of {tally.name} mentions this."
-    sentences = [change_text(tally.name, contrast)]
+        return say("trend.unmentioned", name=tally.name)
+    sentences = [_change(tally.name, contrast, say)]
     latest = {item.polarity: item for item in reversed(evidence)}
-    for side, noun in _LATEST.items():
+    for side in _LATEST:
         if (item := latest.get(side)) and (side != "neutral" or len(latest) == 1):
-            when = day(item.date or "")
-            sentences.append(f"The latest clear {noun}, of {when}, is {quote(item, question)}.")
-    return " ".join([*sentences, f"The reviews run to {day(periods[-1].until)}."])
+            day, words = say.day(item.date or ""), quote(item, question, say)
+            sentences.append(say(f"trend.{side}", day=day, quote=words))
+    return " ".join([*sentences, say("trend.end", day=say.day(periods[-1].until))])
 
 
-def change_text(name: str, contrast: Contrast | None) -> str:
+def _change(name: str, contrast: Contrast | None, say: Replies) -> str:
     if contrast is None:
-        return f"The reviews of {name} do not span enough time to show a change."
-    before, after = contrast.before, contrast.after
-    opening = f"The reviews of {name} show no change beyond chance"
-    if contrast.change:
-        opening = f"The reviews of {name} have got {contrast.change}"
-    elif min(before.among, after.among) < _FEW_OPINIONS:
-        opening = f"The reviews of {name} are too few to show a change"
-    return f"{opening}: {contrast_text(contrast)}."
+        return say("trend.brief", name=name)
+    is_few = min(contrast.before.among, contrast.after.among) < _FEW_OPINIONS
+    key = contrast.change or ("few" if is_few else "same")
+    return say(f"trend.{key}", name=name, contrast=contrast_text(contrast, say))
 
 
-def contrast_text(contrast: Contrast) -> str:
-    before, after = contrast.before, contrast.after
-    among = "review" if after.among == 1 else "reviews"
-    among += "" if contrast.of_all else " with an opinion"
-    return (
-        f"since {day(contrast.since)}, {after.complaints:,} of {after.among:,} {among} "
-        f"{'complains' if after.complaints == 1 else 'complain'}, against "
-        f"{before.complaints:,} of {before.among:,} before"
+def contrast_text(contrast: Contrast, say: Replies = ENGLISH) -> str:
+    return say(
+        "trend.of_all" if contrast.of_all else "trend.of_opinions",
+        day=say.day(contrast.since),
+        n=contrast.after.complaints,
+        among=contrast.after.among,
+        earlier=contrast.before.complaints,
+        earlier_among=contrast.before.among,
     )
 
 
