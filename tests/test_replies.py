@@ -1,0 +1,101 @@
+"""Replies in the question's language, and quotes in their own."""
+
+import re
+from dataclasses import replace
+from string import Formatter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wordofmouth.answer import Evidence, Tally, Topic
+from wordofmouth.languages.replies import ENGLISH, Replies, every_language, replies
+from wordofmouth.stages.plan import Plan, Question
+from wordofmouth.stages.wording.counted import topic_text
+from wordofmouth.stages.wording.quotes import MAX_QUOTE_CHARACTERS, quote, uncited_quote
+from wordofmouth.stages.wording.scope import described
+from wordofmouth.store.filters import Filters
+
+
+def fields(template):
+    return [(name.split(".")[0], spec) for _, name, spec, _ in Formatter().parse(template) if name]
+
+
+def sentence(text, **parts):
+    return Evidence("fern", "review", "1", text, 0.9, 1, polarity="positive", **parts)
+
+
+@pytest.mark.parametrize(
+    "language", sorted({*every_language(), *["es", "fr", "de", "it", "pt", "nl"]})
+)
+def test_every_language_has_every_sentence_with_the_same_values(language):
+    templates = every_language()[language].templates
+    assert templates.keys() == ENGLISH.templates.keys()
+    for key, template in templates.items():
+        assert dict(fields(template)).keys() == dict(fields(ENGLISH.templates[key])).keys(), key
+        for choices in filter(None, (spec for _, spec in fields(template))):
+            forms = dict(choice.split("=", 1) for choice in choices.split("|"))
+            assert "other" in forms, key
+            assert all(re.fullmatch(r"\d+|zero|one|two|few|many|other", own) for own in forms), key
+
+
+@given(st.integers(0, 10**7), st.dates(), st.lists(st.sampled_from("abc"), min_size=1))
+def test_english_follows_cldr_too(count, date, items):
+    british = Replies("en_GB")
+    assert ENGLISH.plural(count) == british.plural(count)
+    assert ENGLISH.number(count) == british.number(count)
+    assert ENGLISH.day(date) == british.day(date)
+    assert ENGLISH.listed(items, "or") == british.listed(items, "or")
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("es", "3 de las 12.500 reseñas de Fern lo mencionan: 2 son positivas y 1 es negativa."),
+        ("de", "3 der 12.500 Bewertungen zu Fern erwähnen das: 2 sind positiv und 1 ist negativ."),
+        ("fi", "3 of the 12,500 reviews of Fern mention this: 2 are positive and 1 is negative."),
+    ],
+)
+def test_plurals_numbers_and_lists_are_the_languages_own(language, expected):
+    topic = Topic("", (Tally("fern", "Fern", 12_500, 3, 2, 1),), (sentence("Good."),))
+    assert topic_text(topic, Question("", None), replies(language)).startswith(expected)
+
+
+def test_filters_are_stated_in_the_language():
+    filters = Filters.parse({"since": "2025-03-05", "min_rating": 4.5, "language": "de"})
+    expected = "avis en allemand notés 4,5 ou plus depuis le 5 mars 2025"
+    assert described(filters, replies("fr")) == expected
+
+
+@pytest.mark.parametrize("kind", ["topic", "themes", "ranking", "trend", "help"])
+@pytest.mark.parametrize(("asked", "worded"), [("es", "es"), ("fi", "en")])
+def test_an_english_bundle_answers_no_other_language(assistant, kind, asked, worded):
+    plan = assistant.planner.question("Is it quiet?"), assistant.finder.resolve("Old Mill")
+    plan = Plan((), "opinion", kind, plan[:1], plan[1:], language=asked)
+    answer = assistant.answerer.answer(plan)
+    assert (answer.status, answer.language, answer.evidence) == ("clarify", worded, ())
+    assert "--model multilingual" in answer.text and not answer.knowledge_seeking
+    assert assistant.answerer.answer(replace(plan, language="en")).status != "clarify"
+
+
+def test_a_quote_in_another_language_is_marked_and_translated():
+    item = sentence("Muy limpio.", language="es")
+    assert quote(item, "", replies("es")) == '"Muy limpio" [1]'
+    assert quote(item, "", replies("nl")) == '"Muy limpio" [1] (in het Spaans)'
+    translated = quote(replace(item, translation="Very clean."), "")
+    assert translated == '"Muy limpio" [1] (in Spanish; translated: "Very clean")'
+
+
+def test_a_long_translation_is_cut_to_the_place_of_the_quote():
+    before, after = "Llegamos tarde y cansados. " * 6, " We left early the next day." * 6
+    translation = f"{'We arrived late and tired. ' * 6}The pool was freezing.{after}"
+    text = "La piscina estaba helada."
+    span = len(before), len(before + text)
+    item = sentence(text, language="es", span=span, translation=translation)
+    assert quote(item, "").endswith('translated: …"The pool was freezing"…)')
+
+
+def test_a_quote_without_spaces_is_cut_at_a_clause_or_a_whole_letter():
+    chinese = uncited_quote(sentence("房间非常干净而且很安静，" * 30), "")
+    assert chinese.endswith('很安静"…') and 100 < len(chinese) < MAX_QUOTE_CHARACTERS + 4
+    assert uncited_quote(sentence("ที่" * 100), "") == f'"{"ที่" * 66}"…'
