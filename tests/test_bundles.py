@@ -6,10 +6,13 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
+import onnxruntime
 import pytest
 
 from wordofmouth import Assistant, WomError
 from wordofmouth.models.bundle import SHIPPED_FOLDER
+from wordofmouth.models.weights import FLOAT_GRAPH, GRAPH
 
 ASK = """
 import sys
@@ -65,3 +68,13 @@ def test_an_encoder_of_the_first_release_is_refused_with_the_way_to_rebuild(exam
 def test_an_unknown_name_lists_the_bundles(example):
     with pytest.raises(WomError, match="english, fast"):
         Assistant.open(example / "reviews.csv", model="quick")
+
+
+def test_the_graph_for_a_gpu_gives_the_same_vectors():
+    folder = SHIPPED_FOLDER / "fast"
+    inputs = {"ids": np.array([[101, 2200, 4251, 2282, 102]]), "pooling": np.ones((1, 3), "f")}
+    [[cpu]], [[gpu]] = (
+        onnxruntime.InferenceSession(folder / graph).run(["vector"], inputs)
+        for graph in (GRAPH, FLOAT_GRAPH)
+    )
+    assert 0.99 < cpu @ gpu < 1

@@ -38,6 +38,7 @@ questions = 8
 shares = {{ own = 1, pools = 1 }}
 extras = {{ details = 1, serious = 1 }}
 """
+SHALLOW = "rank = 4\n[questions]\nlayers = [0, 1, 2, 4, 5]\nrank = 6\nsteps = 3\nquestions = 4\n"
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +53,7 @@ def trained(tmp_path_factory, wom):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         for output, more in (
-            ("adapter", "rank = 4"),
+            ("adapter", SHALLOW),
             ("whole", 'teacher = "adapter/trained.safetensors"'),
         ):
             (folder / "recipe.toml").write_text(RECIPE.format(output=output) + more)
@@ -65,8 +66,12 @@ def trained(tmp_path_factory, wom):
 def test_the_run_time_computes_what_was_trained(trained, name):
     reviews = [["Lovely staff.", "We heard every car."], ["No elevator, sadly."]]
     network = Network.load(trained / name / "trained.safetensors").requires_grad_(False)
-    encoded = network.encode([["Is {} noisy?"], *reviews], precise=True)
-    [expected] = network.heads(encoded.at(slice(1)), encoded.at(slice(1, None))).numpy()
+    own = "trained-questions" if name == "adapter" else "trained"
+    asker = Network.load(trained / name / f"{own}.safetensors").requires_grad_(False)
+    assert len(asker.body.encoder.layer) == (5 if name == "adapter" else 6)
+    network.heads.of_question = asker.heads.of_question
+    asked = asker.encode([["Is {} noisy?"]], precise=True)
+    [expected] = network.heads(asked, network.encode(reviews, precise=True)).numpy()
     encoder, rows = Encoder(Bundle.open(trained / name)), np.arange(3)
     pair = encoder.question("Is [MASK] noisy?"), encoder.sentences(reviews)
     relevance = encoder.matcher.rough(*pair) + encoder.matcher.token_match(*pair, rows)

@@ -1,7 +1,8 @@
-"""How many threads are worth running."""
+"""How many threads are worth running. As for `nproc`, OMP_NUM_THREADS may lower it."""
 
 import math
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,4 +21,5 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     return cores or 1
 
 
-CORES = usable_cores()
+_ASKED = os.environ.get("OMP_NUM_THREADS", "")
+CORES = min(usable_cores(), int(_ASKED) if _ASKED.isdecimal() and int(_ASKED) else sys.maxsize)

@@ -18,6 +18,7 @@ from wordofmouth.models.vectors import quantized
 from wordofmouth.progress import progress_bar
 
 GRAPH, WEIGHTS, LAYOUT = "reader.onnx", "weights.bin", "layout.json"
+FLOAT_GRAPH, QUESTIONS = "reader-gpu.onnx", "questions"
 TRAINED, TOKENIZER = "reader.safetensors", "tokenizer.json"
 WORDS = "body.embeddings.word_embeddings.weight"
 
@@ -32,9 +33,10 @@ def base_of(name: str) -> Base:
 
 def runnable(bundle: Bundle) -> Path:
     """The folder with the graph, weights and tokenizer: the bundle's own, or one in the cache."""
-    if "base_fingerprint" not in bundle.manifest["reader"]:
+    entry = bundle.manifest["reader"]
+    if "base_fingerprint" not in entry:
         return bundle.folder
-    folder = cache_root() / "readers" / bundle.manifest["reader"]["fingerprint"]
+    folder = cache_root() / "readers" / (entry["fingerprint"] + entry.get(QUESTIONS, ""))
     return prepared(folder, partial(_merge, bundle))
 
 
@@ -77,22 +79,30 @@ def write_weights(
 
 
 def _merge(bundle: Bundle, folder: Path) -> None:
-    entry, layout = bundle.manifest["reader"], read_json(bundle.folder / LAYOUT)
-    trained = read_trained(checked_adapter(bundle.folder / TRAINED, entry["fingerprint"]))
+    entry = bundle.manifest["reader"]
+    adapters = {
+        part: read_trained(checked_adapter(bundle.folder / part / TRAINED, fingerprint))
+        for part, fingerprint in (("", entry["fingerprint"]), (QUESTIONS, entry.get(QUESTIONS)))
+        if fingerprint
+    }
     _log.warning(
         "Preparing the reader from %s (%s MB to download). This happens once.",
         entry["base"],
         entry["base_megabytes"],
     )
     source = base_of(entry["base"]).checked(entry["base_fingerprint"])
-    with (
-        safe_open(source / BASE_WEIGHTS, "np") as base,
-        progress_bar(len(layout), "Preparing") as progress,
-    ):
-        for _ in write_weights(folder / WEIGHTS, layout, base.get_tensor, trained):
-            progress(1)
-    shutil.copyfile(bundle.folder / GRAPH, folder / GRAPH)
     shutil.copyfile(source / TOKENIZER, folder / TOKENIZER)
+    for part, trained in adapters.items():
+        (folder / part).mkdir(exist_ok=True)
+        for graph in (bundle.folder / part).glob("*.onnx"):
+            shutil.copyfile(graph, folder / part / graph.name)
+        layout = read_json(bundle.folder / part / LAYOUT)
+        with (
+            safe_open(source / BASE_WEIGHTS, "np") as base,
+            progress_bar(len(layout), "Preparing") as progress,
+        ):
+            for _ in write_weights(folder / part / WEIGHTS, layout, base.get_tensor, trained):
+                progress(1)
 
 
 def _tensors(name: str, weight: NDArray, trained: Mapping[str, NDArray]) -> dict[str, NDArray]:

@@ -85,7 +85,7 @@ class Batches:
         for number, (_, own) in enumerate(worded):
             targets[number] = own
         clean = [question for question, _ in worded] + more
-        questions = [_roughened(question, pool.about, rng) for question in clean]
+        questions = [roughened(question, pool.about, rng) for question in clean]
         serious = None if pool.serious is None else [float(row in pool.serious) for row in rows]
         return Part(source, reviews, questions, clean, targets, serious)
 
@@ -115,7 +115,7 @@ def _worded(ask: Ask, rows: list[int], rng: random.Random) -> tuple[str, list[li
     return question, list(map(target, rows))
 
 
-def _roughened(question: str, about: str, rng: random.Random) -> str:
+def roughened(question: str, about: str, rng: random.Random) -> str:
     """As people type it: with a name in it, a slip of the hand, or no question mark."""
     if NAME in question and rng.random() < 0.3:
         question = question.replace(NAME, rng.choice(["it", f"the {about or 'place'}"]))

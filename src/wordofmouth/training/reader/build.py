@@ -3,11 +3,13 @@
 import json
 import random
 import shutil
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor
 from tqdm import tqdm
 
 from wordofmouth.errors import WomError
@@ -15,14 +17,18 @@ from wordofmouth.files import atomic_text
 from wordofmouth.models.bundle import FORMAT_VERSION, MANIFEST, SHIPPED, Bundle
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.heads import HEADS_FILE
+from wordofmouth.models.weights import FLOAT_GRAPH, QUESTIONS
 from wordofmouth.store.documents import content_hash
 from wordofmouth.training.reader import calibrate
 from wordofmouth.training.reader.batches import Batches
 from wordofmouth.training.reader.corpus import Corpus, assemble
 from wordofmouth.training.reader.export import export
-from wordofmouth.training.reader.fit import fit
+from wordofmouth.training.reader.fit import DEVICE, fit
+from wordofmouth.training.reader.loss import reading_loss
 from wordofmouth.training.reader.network import Network
-from wordofmouth.training.reader.settings import Recipe
+from wordofmouth.training.reader.questions import Lessons, distance, student_of
+from wordofmouth.training.reader.settings import Recipe, Schedule
+from wordofmouth.training.reader.teacher import Teacher
 
 _SAMPLED_POOLS = 40
 
@@ -31,10 +37,13 @@ def build(recipe: Recipe) -> None:
     corpus = assemble(recipe)
     if not corpus["pools"]:
         raise WomError(f"There are no pools in {recipe.written}. Set `written` to training-data.")
-    finish(recipe, corpus, _train(recipe, corpus))
+    if recipe.questions and not 0 < recipe.reader.rank <= recipe.questions.rank:
+        raise WomError("[questions] needs a reader with a `rank`, and one at least as large.")
+    trained = _train_reader(recipe, corpus)
+    finish(recipe, corpus, trained, _train_questions(recipe, corpus, trained))
 
 
-def finish(recipe: Recipe, corpus: Corpus, trained: Path) -> None:
+def finish(recipe: Recipe, corpus: Corpus, trained: Path, questions: Path | None) -> None:
     """Cuts are fitted after quantization, on what the run time computes.
 
     A shipped bundle of the same base lends its heads for understanding, until they are trained.
@@ -44,6 +53,11 @@ def finish(recipe: Recipe, corpus: Corpus, trained: Path) -> None:
     manifest: dict[str, Any] = {"format_version": FORMAT_VERSION}
     manifest["reader"] = export(trained, samples, recipe.output)
     manifest["reader"]["multilingual"] = recipe.reader.multilingual
+    if questions:
+        (folder := recipe.output / QUESTIONS).mkdir(exist_ok=True)
+        asked = [ask.questions[:1] for pool in pools for ask in pool.asks[:4]]
+        manifest["reader"][QUESTIONS] = export(questions, asked, folder)["fingerprint"]
+        (folder / FLOAT_GRAPH).unlink()
     encoder = Encoder(Bundle(recipe.output, manifest))
     cases = list(calibrate.cases_of(corpus["held-out"], encoder))
     cuts = calibrate.fit_cuts(cases)
@@ -59,16 +73,45 @@ def finish(recipe: Recipe, corpus: Corpus, trained: Path) -> None:
     print(f"Wrote {recipe.output}. Use it with --model {recipe.output}.")
 
 
-def _train(recipe: Recipe, corpus: Corpus) -> Path:
+def _train_reader(recipe: Recipe, corpus: Corpus) -> Path:
     settings = recipe.reader
-    recipe.output.mkdir(parents=True, exist_ok=True)
-    checkpoint = recipe.output / f"checkpoint-{content_hash(str(asdict(settings)))}.pt"
     torch.manual_seed(settings.seed)
     batches, start = Batches(corpus, settings), settings.start
     network = Network.load(start) if start else Network(settings.base, settings.rank)
-    with tqdm(desc="Training", total=settings.steps, mininterval=20) as bar:
-        for step, loss in fit(network, batches, settings, checkpoint):
+    network.body.encoder.layer[: settings.frozen_layers].requires_grad_(False)
+    teacher = Teacher(Network.load(settings.teacher).to(DEVICE)) if settings.teacher else None
+    return _trained(
+        network,
+        lambda step: reading_loss(network, teacher, batches.draw(step)),
+        [settings],
+        recipe.output / "trained.safetensors",
+    )
+
+
+def _train_questions(recipe: Recipe, corpus: Corpus, trained: Path) -> Path | None:
+    if not (settings := recipe.questions):
+        return None
+    teacher, lessons = Network.load(trained), Lessons(corpus, settings)
+    student = student_of(teacher, settings)
+    teacher.merge_adapter()
+    teacher.requires_grad_(False).to(DEVICE).halve_frozen_weights()
+    return _trained(
+        student,
+        lambda step: distance(student, teacher, lessons.draw(step)),
+        [recipe.reader, settings],
+        recipe.output / "trained-questions.safetensors",
+    )
+
+
+def _trained(
+    network: Network, loss_at: Callable[[int], Tensor], settings: list[Schedule], path: Path
+) -> Path:
+    """The last of `settings` is this run's. A change to any of them starts it afresh."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    checkpoint = path.with_name(f"checkpoint-{content_hash(str(settings))}.pt")
+    with tqdm(desc="Training", total=settings[-1].steps, mininterval=20) as bar:
+        for step, loss in fit(network, loss_at, settings[-1], checkpoint):
             bar.set_postfix(loss=loss, refresh=False)
             bar.update(step - bar.n)
-    network.save(trained := recipe.output / "trained.safetensors")
-    return trained
+    network.save(path)
+    return path

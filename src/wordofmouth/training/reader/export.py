@@ -3,7 +3,7 @@
 import io
 import json
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from torch.nn import functional
 from wordofmouth.models.encoder import QUESTION_OUTPUTS, SENTENCE_OUTPUTS
 from wordofmouth.models.preparing import BASE_WEIGHTS, file_digest
 from wordofmouth.models.weights import (
+    FLOAT_GRAPH,
     GRAPH,
     LAYOUT,
     TOKENIZER,
@@ -63,7 +64,7 @@ def export(source: Path, samples: Sequence[Sequence[str]], folder: Path) -> dict
     network = Network.load(source).requires_grad_(False)
     base = {name: weight.numpy().copy() for name, weight in network.body.state_dict().items()}
     base = {name.replace(".base_layer", ""): weight for name, weight in base.items()}
-    _merge_adapter(network.body)
+    network.merge_adapter()
     smoothing = _smoothing(network, samples)
     trained = read_trained(source) | smoothing
     model = _traced(network)
@@ -75,6 +76,7 @@ def export(source: Path, samples: Sequence[Sequence[str]], folder: Path) -> dict
             own = stored.get(name) or model.graph.initializer.add()
             own.CopyFrom(_external(name, offset, tensor))
     (folder / GRAPH).write_bytes(model.SerializeToString())
+    (folder / FLOAT_GRAPH).write_bytes(in_floats(model).SerializeToString())
     entry = {"base": network.base, "size": network.body.config.hidden_size}
     entry["mask"] = network.tokenizer.mask_token
     if not network.rank:
@@ -90,13 +92,6 @@ def export(source: Path, samples: Sequence[Sequence[str]], folder: Path) -> dict
         "base_megabytes": round(weights.stat().st_size / 1e6),
         "fingerprint": file_digest(folder / TRAINED),
     }
-
-
-def _merge_adapter(body: Any) -> None:
-    for name, layer in list(body.named_modules()):
-        if hasattr(layer, "base_layer"):
-            layer.merge()
-            body.set_submodule(name, layer.base_layer)
 
 
 def _smoothing(network: Network, samples: Sequence[Sequence[str]]) -> dict[str, NDArray]:
@@ -163,10 +158,31 @@ def _quantize_nodes(model: onnx.ModelProto, smoothing: dict[str, NDArray]) -> No
         elif result not in transposed:
             yield node
 
-    nodes = [new for node in graph.node for new in replaced(node)]
-    graph.ClearField("node")
-    graph.node.extend(nodes)
-    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    _with_nodes(model, replaced).opset_import.append(helper.make_opsetid("com.microsoft", 1))
+
+
+def in_floats(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The same graph and weights for a GPU, which has no kernel that quantizes its input."""
+
+    def replaced(node: onnx.NodeProto) -> Iterator[onnx.NodeProto]:
+        if node.op_type != "DynamicQuantizeMatMul":
+            yield node
+            return
+        given, weight, scale = node.input
+        yield helper.make_node("Cast", [weight], [f"{weight}/f"], to=onnx.TensorProto.FLOAT)
+        yield helper.make_node("Mul", [f"{weight}/f", scale], [f"{weight}/s"])
+        yield helper.make_node("MatMul", [given, f"{weight}/s"], node.output)
+
+    return _with_nodes(model, replaced)
+
+
+def _with_nodes(
+    model: onnx.ModelProto, replaced: Callable[[onnx.NodeProto], Iterator[onnx.NodeProto]]
+) -> onnx.ModelProto:
+    nodes = [new for node in model.graph.node for new in replaced(node)]
+    model.graph.ClearField("node")
+    model.graph.node.extend(nodes)
+    return model
 
 
 def _smoothing_of(weight: str) -> str:

@@ -1,5 +1,6 @@
 """The reader in PyTorch. `models.matching` does the same comparison at run time."""
 
+from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -83,11 +84,15 @@ class Heads(nn.Module):
 
 
 class Network(nn.Module):
-    """With a `rank`, the body's weights stay as the hub has them, under a low-rank adapter."""
+    """With a `rank`, the body's weights stay as the hub has them, under a low-rank adapter.
 
-    def __init__(self, base: str, rank: int) -> None:
+    With `layers`, it has only those of the base.
+    """
+
+    def __init__(self, base: str, rank: int, layers: Sequence[int] = ()) -> None:
         super().__init__()
-        self.base, self.rank, self.facts = base, rank, {"base": base, "rank": str(rank)}
+        self.base, self.rank = base, rank
+        self.facts = {"base": base, "rank": str(rank), "layers": " ".join(map(str, layers))}
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(base)
             self.body = AutoModel.from_pretrained(
@@ -99,6 +104,11 @@ class Network(nn.Module):
                 "to its folder."
             ) from error
         self.body.embeddings.requires_grad_(False)
+        if layers:
+            every = self.body.encoder.layer
+            if max(layers) >= len(every):
+                raise WomError(f"{base} has {len(every)} layers. Number `layers` from 0.")
+            self.body.encoder.layer = nn.Sequential(OrderedDict((str(n), every[n]) for n in layers))
         if rank:
             adapter = LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear")
             inject_adapter_in_model(adapter, self.body)
@@ -112,7 +122,9 @@ class Network(nn.Module):
             raise WomError(f"There are no weights at {path}. Train them first, or fix the recipe.")
         with safe_open(path, "pt") as file:
             facts = file.metadata()
-        network = cls(facts["base"], int(facts["rank"]))
+        network = cls(
+            facts["base"], int(facts["rank"]), [*map(int, facts.get("layers", "").split())]
+        )
         weights = {name: torch.from_numpy(own) for name, own in read_trained(path).items()}
         network.load_state_dict(weights, strict=False)
         return network
@@ -121,6 +133,12 @@ class Network(nn.Module):
         state = self.state_dict()
         weights = {name: state[name].half().cpu() for name in self.learnt}
         save_file(weights, path, self.facts)
+
+    def merge_adapter(self) -> None:
+        for name, layer in list(self.body.named_modules()):
+            if hasattr(layer, "base_layer"):
+                layer.merge()
+                self.body.set_submodule(name, layer.base_layer)
 
     def halve_frozen_weights(self) -> None:
         """Autocast would otherwise convert them again at every step."""
