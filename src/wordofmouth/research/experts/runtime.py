@@ -32,12 +32,16 @@ _CACHED_SHELVES = 512
 
 @dataclass(frozen=True)
 class Spec:
-    """How an expert reads: the last `turns` turns, cut from the left to `max_tokens`."""
+    """How an expert reads: the last `turns` turns, cut from the left to `max_tokens`.
+
+    A generator reads at most `snippets`: the shortest, and as many of each entity.
+    """
 
     kind: Kind
     turns: int
     max_tokens: int
     bf16: bool = False
+    snippets: int | None = None
 
 
 class Expert(torch.nn.Module):
@@ -156,6 +160,9 @@ class Generator(Expert):
         by_name: dict[str, list[str]] = {}
         for name, text in sorted(knowledge):
             by_name.setdefault(name, []).append(text)
+        if self.spec.snippets and by_name:
+            each = max(1, self.spec.snippets // len(by_name))
+            by_name = {name: sorted(texts, key=len)[:each] for name, texts in by_name.items()}
         about = [f"about {name.title()}: {' '.join(texts)}" for name, texts in by_name.items()]
         history = _transcript(turns[-self.spec.turns : -1])
         return " ".join([history, *about, _transcript(turns[-1:]), "system:"]).lstrip()

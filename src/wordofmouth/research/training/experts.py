@@ -1,6 +1,7 @@
 """Training a recipe's experts, each into a folder of the workspace that its settings name."""
 
 import json
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -45,10 +46,12 @@ class School:
         if not folder.is_dir():
             source = str(self._pretrained(settings.model)) if settings.denoise else settings.model
             set_seed(settings.seed)
-            spec = Spec(settings.kind, settings.turns, settings.max_tokens, self._recipe.bf16)
-            expert = new_expert(source, spec)
+            reading = settings.model_dump(include={"kind", "turns", "max_tokens", "snippets"})
+            expert = new_expert(source, Spec(**reading, bf16=self._recipe.bf16))
             if settings.lora_rank:
                 expert.network = _with_lora(expert.network, settings.lora_rank, settings.kind)
+            if settings.frozen_layers is not None:
+                _freeze(expert.network, settings.frozen_layers)
             reword = self._versions.text if settings.denoise else lambda text, _: text
             lesson = LESSONS[settings.kind](expert, settings, self._corpus.knowledge, reword)
             self._teach(name, lesson, self._examples(settings), self._corpus.parts["tune"], folder)
@@ -109,6 +112,16 @@ class School:
         recipe = self._recipe
         with self._accelerator.main_process_first():
             return back_translate(self._corpus, self._noise, recipe.workspace, recipe.bf16)
+
+
+def _freeze(network: Any, layers: int) -> None:
+    """Fix the embeddings and the lowest layers, which are the encoder's where there is one."""
+    below = True
+    for name, weight in network.named_parameters():
+        layer = re.search(r"\.(\d+)\.", name)
+        below &= "decoder" not in name and (not layer or int(layer[1]) < layers)
+        if below or "embed" in name:
+            weight.requires_grad = False
 
 
 def _with_lora(network: Any, rank: int, kind: Kind) -> Any:

@@ -51,7 +51,9 @@ class ExpertSettings(Schedule):
     negatives: PositiveInt = 4
     synthetic: NonNegativeInt = 0
     denoise: bool = False
+    snippets: PositiveInt | None = None
     lora_rank: PositiveInt | None = None
+    frozen_layers: NonNegativeInt | None = None
 
     @model_validator(mode="after")
     def _augments_what_it_can(self) -> Self:
