@@ -36,8 +36,9 @@ class Inputs:
     def turns(self, count, skip=0):
         """Knowledge-seeking dialogues of the test split with their labels, always in one order."""
         from wordofmouth.ingest.labels import read_split
+        from wordofmouth.training.data import track_folder
 
-        cases = zip(*read_split(self.data / "dstc11" / "test"), strict=True)
+        cases = zip(*read_split(track_folder(self.data) / "test"), strict=True)
         seeking = [case for case in cases if case[1].target]
         random.Random(0).shuffle(seeking)
         return seeking[skip : skip + count]
@@ -54,8 +55,9 @@ def build_stores(data, folder, bundle):
     from wordofmouth.store import inventory, writing
     from wordofmouth.store.features import encode_documents
     from wordofmouth.store.store import Store
+    from wordofmouth.training.data import track_folder
 
-    with Assistant.open(data / "dstc11" / "knowledge.json", model=bundle) as assistant:
+    with Assistant.open(track_folder(data) / "knowledge.json", model=bundle) as assistant:
         source = assistant.store
         entities = source.entities(source.entity_count())
         documents = [one for page in inventory.documents(source.database) for one in page]

@@ -1,6 +1,6 @@
 """Times themes and rankings on the Airbnb export, and checks the shortlist against reading all.
 
-    python benchmarks/kinds.py ../shared/data/exports FOLDER [--model fast] [--peer] [--recall]
+    python benchmarks/kinds.py data/exports FOLDER [--model fast] [--peer] [--recall]
 
 FOLDER keeps three stores for later runs: the 404 listings, ten copies of each, and 1,000 reviews
 as one entity. The first run encodes what is read. `--recall` encodes all 404 listings, and `--peer`

@@ -1,6 +1,6 @@
 """Measures the quality figures of docs/results.md, end to end.
 
-    python benchmarks/quality.py ../shared/data [--model BUNDLE]
+    python benchmarks/quality.py data [--model BUNDLE]
 
 These sets are for measuring only: choose nothing by what this prints.
 """
@@ -20,6 +20,7 @@ from wordofmouth.ingest.labels import Label, Reference, read_split
 from wordofmouth.research.evaluation.predict import as_label, predict
 from wordofmouth.research.evaluation.scores import score
 from wordofmouth.stages.understand.mentions import mask_names
+from wordofmouth.training.data import DSTC11_CLONE, track_folder
 
 PEER_TURNS = 200
 
@@ -117,7 +118,7 @@ def transfer(folder, model):
 
 
 def conversations(data, model):
-    assistant = Assistant.open(data / "dstc11" / "knowledge.json", model=model)
+    assistant = Assistant.open(track_folder(data) / "knowledge.json", model=model)
     cases = list(map(json.loads, (data / "conversations.jsonl").read_text().splitlines()))
     right = 0
     for case in cases:
@@ -150,16 +151,18 @@ def main():
     parser.add_argument("--val", action="store_true", help="only val, for a model without it")
     parser.add_argument("--peer", action="store_true", help="only retrieve and rerank")
     options = parser.parse_args()
+    track = track_folder(options.data) or parser.error(f"no DSTC11 data. Run `{DSTC11_CLONE}`")
     if options.peer:
-        peer(options.data / "dstc11")
+        peer(track)
         return
     if options.val:
-        benchmark(options.data / "dstc11", "val", ["train"], options.model)
+        benchmark(track, "val", ["train"], options.model)
         return
-    benchmark(options.data / "dstc11", "test", ["train", "val"], options.model)
-    for folder in sorted((options.data / "transfer").iterdir()):
+    benchmark(track, "test", ["train", "val"], options.model)
+    for folder in sorted(options.data.glob("transfer/*")):
         transfer(folder, options.model)
-    conversations(options.data, options.model)
+    if (options.data / "conversations.jsonl").exists():
+        conversations(options.data, options.model)
 
 
 if __name__ == "__main__":

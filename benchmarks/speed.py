@@ -1,6 +1,6 @@
 """Times every feature on a small input and on one ten times larger, beside its peer.
 
-    python benchmarks/speed.py ../shared/data [FEATURE ...]
+    python benchmarks/speed.py data [FEATURE ...]
 
 Each side of each feature runs in a process of its own, the small input first, so that its peak
 memory is its own. It exits with 1 if a target is missed. docs/results.md gives the method.

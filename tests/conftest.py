@@ -32,10 +32,10 @@ def private_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    """The benchmark data, kept beside the checkout."""
-    folder = Path(__file__).parents[2] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("../shared/data is not here")
+    """The data folder with the measured sets. The maintainers keep theirs beside the checkout."""
+    folder = Path(os.environ.get("WOM_DATA") or Path(__file__).parents[2] / "shared" / "data")
+    if not (folder / "exports").is_dir():
+        pytest.skip("the measured sets are not here")
     return folder
 
 

@@ -1,12 +1,15 @@
 """Reading a recipe, and checking it before any work starts."""
 
+import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
 from wordofmouth.errors import WomError, needs_extra
+from wordofmouth.training.data import DATA_VARIABLE, DEFAULT_FOLDER
 
 with needs_extra("train"):
     from pydantic import TypeAdapter, ValidationError
@@ -21,14 +24,38 @@ SYSTEMS = {
 }
 
 
-def train_recipe(path: Path, overrides: Mapping[str, Any]) -> None:
+def train_recipe(path: Path, overrides: Mapping[str, Any], changes: Iterable[str] = ()) -> None:
     """Hand the recipe's table, less its `system`, to that system's `train`."""
     table = read_recipe(path) | dict(overrides)
+    for change in changes:
+        key, _, text = change.partition("=")
+        if not (text and _set(table, key.split("."), _value(text))):
+            raise WomError(f"--set {change} changes nothing in {path}. Write TABLE.KEY=VALUE.")
     system = table.pop("system", None)
     if not isinstance(system, str) or system not in SYSTEMS:
         raise WomError(f"{path} names no known `system`. Set it to one of: {', '.join(SYSTEMS)}.")
+    data = table.setdefault("data", os.environ.get(DATA_VARIABLE) or DEFAULT_FOLDER)
+    if data != DEFAULT_FOLDER and not Path(str(data)).is_dir():
+        raise WomError(f"There is no folder {data}. Correct --data, `data` or {DATA_VARIABLE}.")
     with needs_extra("train"):
         import_module(f"wordofmouth.{SYSTEMS[system]}").train(table)
+
+
+def _set(table: dict[str, Any], keys: list[str], value: Any) -> bool:
+    """Set a key in every table that the earlier keys match, and say whether there was one."""
+    first, *rest = keys
+    if not rest:
+        table[first] = value
+        return True
+    inner = [own for key, own in table.items() if fnmatchcase(key, first) and isinstance(own, dict)]
+    return sum(_set(own, rest, value) for own in inner) > 0
+
+
+def _value(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text
 
 
 def read_recipe(path: Path) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from wordofmouth.research.evaluation.texts import Texts
 from wordofmouth.research.experts.fuzzy import FuzzyNames
 from wordofmouth.research.training.settings import Validation
 from wordofmouth.research.training.workspace import digest
+from wordofmouth.training.data import DSTC11_CLONE, track_folder
 
 
 class Example(NamedTuple):
@@ -42,7 +43,9 @@ class Corpus:
     fingerprint: str
 
     @classmethod
-    def read(cls, folder: Path, validation: Validation) -> "Corpus":
+    def read(cls, data: Path, validation: Validation) -> "Corpus":
+        if not (folder := track_folder(data)):
+            raise WomError(f"{data} has no knowledge.json of DSTC11. Run `{DSTC11_CLONE}`.")
         knowledge = Knowledge(folder / "knowledge.json")
         parts = {
             "train": _examples(folder / "train", knowledge),

@@ -49,9 +49,13 @@ class Batches:
 
     def __init__(self, corpus: Corpus, settings: Settings) -> None:
         self._corpus, self._settings = corpus, settings
-        if empty := [name for name in settings.shares | settings.extras if not corpus.get(name)]:
-            raise WomError(f"The source {empty[0]!r} has no pools. Supply it, or take it out.")
-        names, shares = list(settings.shares), list(settings.shares.values())
+        if unknown := (settings.shares | settings.extras).keys() - corpus.keys():
+            raise WomError(f"There is no source {min(unknown)!r}. Use {', '.join(corpus)}.")
+        if "own" in settings.shares | settings.extras and not corpus["own"]:
+            raise WomError("The source 'own' has no pools. Set `pools` to their folders.")
+        if not (names := [name for name in settings.shares if corpus[name]]):
+            raise WomError("No source in `shares` has pools. Supply one, or add `pools = 1`.")
+        shares = [settings.shares[name] for name in names]
         self._sources = random.Random(settings.seed).choices(names, shares, k=settings.steps)
         self._asked_of: dict[str, list[str]] = defaultdict(list)
         for pool in (*corpus.get("labelled", ()), *corpus["pools"]):
@@ -66,7 +70,7 @@ class Batches:
         wanted = _BORROWED_QUESTIONS if pool.asks else self._settings.questions
         parts = [self._part(source, pool, rng, rng.sample(borrowed, min(len(borrowed), wanted)))]
         for source, count in self._settings.extras.items():
-            drawn = rng.choices(self._corpus[source], k=count)
+            drawn = rng.choices(self._corpus[source], k=count) if self._corpus[source] else []
             parts += [self._part(source, pool, rng, []) for pool in drawn]
         return parts
 

@@ -19,6 +19,7 @@ from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.heads import HEADS_FILE
 from wordofmouth.models.weights import FLOAT_GRAPH, QUESTIONS
 from wordofmouth.store.documents import content_hash
+from wordofmouth.training.data import DSTC11, public_source
 from wordofmouth.training.reader import calibrate
 from wordofmouth.training.reader.batches import Batches
 from wordofmouth.training.reader.corpus import Corpus, assemble
@@ -62,8 +63,8 @@ def finish(recipe: Recipe, corpus: Corpus, trained: Path, questions: Path | None
     cases = list(calibrate.cases_of(corpus["held-out"], encoder))
     cuts = calibrate.fit_cuts(cases)
     manifest["cuts"] = asdict(cuts)
-    if recipe.data:
-        manifest["labelled"] = calibrate.fit_labelled(recipe.data / "dstc11", encoder, cuts)
+    if track := public_source(recipe.data, DSTC11):
+        manifest["labelled"] = calibrate.fit_labelled(track, encoder, cuts)
     with atomic_text(recipe.output / MANIFEST) as file:
         json.dump(manifest, file, indent=1)
     for shipped in map(Bundle.open, SHIPPED):

@@ -56,6 +56,6 @@ class Recipe:
     written: Path
     output: Path
     reader: Settings
-    data: Path | None = None
+    data: Path
     pools: tuple[Path, ...] = ()
     questions: QuestionSettings | None = None

@@ -17,6 +17,7 @@ from wordofmouth.models.heads import HEADS_FILE, Heads, features_of
 from wordofmouth.progress import progress_bar
 from wordofmouth.stages.understand.choice import WEIGHTS_FILE
 from wordofmouth.stages.understand.mentions import MentionFinder, mask_names
+from wordofmouth.training.data import DSTC11, public_source
 from wordofmouth.training.understanding import examples
 from wordofmouth.training.understanding.choice import fit_choice
 from wordofmouth.training.understanding.markup import Example, Writer
@@ -58,7 +59,7 @@ def build(recipe: Recipe) -> None:
         examples.some(examples.shoppers_questions(recipe.data), counts["shoppers"], writer),
     ]
     others = _without([example for source in sources for example in source], unseen)
-    ranked, half = hardest_first(track), counts["track"] // 2
+    ranked, half = hardest_first(track) if track else [], counts["track"] // 2
     hard = ranked[:half] + writer.random.sample(ranked[half:], min(half, len(ranked[half:])))
     lessons = []
     with progress_bar(len(hard + others), "Encoding turns") as advance:
@@ -78,15 +79,17 @@ def build(recipe: Recipe) -> None:
         "pools": [writer.write(template, untidy=False) for template in asked][::_EVERY_SCORED],
         "DSTC11 and MultiWOZ": unseen_track,
     }
-    for name, own in tests.items():
+    for name, own in filter(lambda test: test[1], tests.items()):
         scores = accuracies(encoder, Heads.of(bundle), own)
         print(f"{len(own):,} held-out turns, {name}:", *(f"{k} {v:.3f}" for k, v in scores.items()))
 
 
 def _track_turns(data: Path, writer: Writer) -> tuple[list[Example], list[Example]]:
-    with open_source(data / "dstc11" / "knowledge.json") as store:
+    if not (track := public_source(data, DSTC11)):
+        return [], []
+    with open_source(track / "knowledge.json") as store:
         finder = MentionFinder(store)
-        templates = list(examples.track_turns(data, lambda t: mask_names(t, finder.find(t))))
+        templates = list(examples.track_turns(data, track, lambda t: mask_names(t, finder.find(t))))
     seen: list[Example] = []
     unseen: list[Example] = []
     for template in templates:

@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from sklearn.feature_extraction import DictVectorizer
 
 from wordofmouth.stages.understand.request import request_of
+from wordofmouth.training.data import DSTC11, public_source
 from wordofmouth.training.understanding.conversations import Case, track_cases, written_cases
 
 _PENALTY, _WRITTEN_WEIGHT, _NEGLIGIBLE = 0.7, 3.0, 0.02
@@ -22,7 +23,8 @@ class Choice(NamedTuple):
 
 
 def fit_choice(data: Path, written: Path, model: str) -> dict[str, float]:
-    real = chain.from_iterable(track_cases(data / "dstc11" / s, model) for s in ("train", "val"))
+    splits = [track / "train", track / "val"] if (track := public_source(data, DSTC11)) else []
+    real = chain.from_iterable(track_cases(split, model) for split in splits)
     own = written_cases(written / "conversations", "development", model)
     return fit([*choices(real), *choices(own, _WRITTEN_WEIGHT)])
 

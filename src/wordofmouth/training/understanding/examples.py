@@ -13,6 +13,7 @@ from wordofmouth.answer import SEEKING
 from wordofmouth.files import read_json
 from wordofmouth.ingest.labels import read_split
 from wordofmouth.store.lexicon import word_list
+from wordofmouth.training.data import public_source
 from wordofmouth.training.understanding.markup import (
     Allowed,
     Example,
@@ -55,7 +56,8 @@ def held_out_turns(written: Path, writer: Writer) -> list[Example]:
 
 def writer_for(written: Path, data: Path) -> Writer:
     slots = read_slots(written / "slots.txt")
-    places = read_json(data / "dstc9-faqs" / "knowledge.json")
+    faqs = public_source(data, "dstc9-faqs/knowledge.json")
+    places = read_json(faqs) if faqs else {}
     public = [entity["name"] for own in places.values() for entity in own.values()]
     names = (written / "names.txt").read_text(encoding="utf-8").splitlines()
     slots["name"] = [literal(name) for name in 3 * names + public if name] + 15 * slots["brand"]
@@ -82,14 +84,16 @@ def written_turns(written: Path, writer: Writer, loose: bool) -> Iterator[Exampl
 
 def pool_questions(data: Path, written: Path, held_out: bool = False) -> Iterator[Template]:
     """The reader's questions. Their kind and their stances give `factual` and `form`."""
-    for number, line in enumerate(_lines(data / "labelled" / "pools.jsonl.gz")):
+    for number, line in enumerate(_lines(data, "labelled/pools.jsonl.gz")):
         for own in json.loads(line)["questions"] * ((number % _HELD_OUT_POOLS == 0) == held_out):
             stances = [item["stance"] for item in own["evidence"]]
             for wording in filter(None, map(own.get, ("question", "opposite"))):
                 yield _pool_question(wording, own["kind"], any(stances) if stances else None)
             if own.get("translated") and number % 3 == 0:
                 yield _pool_question(own["translated"], own["kind"], any(stances) or None)
-    for path in () if held_out else sorted((written / "pools").glob("*.txt")):
+    for path in (
+        () if held_out else sorted([*written.glob("pools/*.txt"), *data.glob("pools/*.txt")])
+    ):
         for line in path.read_text(encoding="utf-8").splitlines():
             kind, *fields = map(str.strip, line.split("|"))
             if kind.isalpha() and fields[1:]:
@@ -113,7 +117,7 @@ def _pool_question(text: str, kind: str, has_stance: bool | None) -> Template:
 
 
 def shoppers_questions(data: Path) -> Iterator[Template]:
-    asked = {json.loads(line)["question"] for line in _lines(data / "labelled" / "hetpqa.jsonl.gz")}
+    asked = {json.loads(line)["question"] for line in _lines(data, "labelled/hetpqa.jsonl.gz")}
     labels = {**_ABOUT_ONE_THING, "intent": (*SEEKING, "database")}
     return (Template(literal(text), labels, loose=True) for text in sorted(asked))
 
@@ -129,12 +133,13 @@ def in_context(template: Template, writer: Writer) -> Example:
     return _with_form(writer.write(replace(template, text=text), untidy=chance % 0.1 < 0.05))
 
 
-def track_turns(data: Path, mask: Callable[[str], str]) -> Iterator[Template]:
+def track_turns(data: Path, track: Path, mask: Callable[[str], str]) -> Iterator[Template]:
     """The last turns of DSTC11, and MultiWOZ, on which its other turns are built."""
-    seeks = dict.fromkeys(_lines(data / "other-turns" / "multiwoz.txt.gz"), False)
-    seeks |= dict.fromkeys((data / "dstc11/train/questions.txt").read_text().splitlines(), True)
+    seeks = dict.fromkeys(_lines(data, "other-turns/multiwoz.txt.gz"), False)
+    for path in track.glob("train/questions.txt"):
+        seeks |= dict.fromkeys(path.read_text().splitlines(), True)
     for split in ("train", "val"):
-        for turns, label in zip(*read_split(data / "dstc11" / split), strict=True):
+        for turns, label in zip(*read_split(track / split), strict=True):
             seeks[turns[-1].text] = label.target
     for text, own in {literal(mask(text)).strip(): own for text, own in seeks.items()}.items():
         labels = {"intent": ("database", "other"), "act": _HOST_ACTS, "side": ("both",)}
@@ -167,5 +172,6 @@ def some(templates: Iterator[Template], count: int, writer: Writer) -> list[Exam
     return [in_context(one, writer) for one in writer.random.sample(own, min(count, len(own)))]
 
 
-def _lines(path: Path) -> list[str]:
-    return gzip.decompress(path.read_bytes()).decode().strip().split("\n")
+def _lines(data: Path, name: str) -> list[str]:
+    path = public_source(data, name)
+    return gzip.decompress(path.read_bytes()).decode().strip().split("\n") if path else []
