@@ -9,7 +9,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from inputs import SCALES, Inputs
+from inputs import CROWDED, SCALES, Inputs
 from timing import cold_seconds, median_seconds, peak_megabytes, seconds
 
 TURNS, BATCH, WORDED_TURNS, SCORED_TURNS, REQUESTS = 100, 20, 8, 130, 100
@@ -47,6 +47,19 @@ def turn_ours(inputs):
 def turn_peer(inputs):
     cases = inputs.turns(TURNS)
     return median_seconds(reranker(inputs, cases), cases)
+
+
+def crowded_ours(inputs):
+    from wordofmouth import Assistant
+
+    first, *cases = [(question, CROWDED) for question in inputs.hotel_questions(1 + TURNS)]
+    with Assistant.open(inputs.crowded) as assistant:
+        assistant.answer(*first)
+        return median_seconds(assistant.answer, cases)
+
+
+def crowded_peer(inputs):
+    return turn_peer(Inputs(inputs.data, inputs.folder, 1))
 
 
 def batch_ours(inputs):
@@ -214,11 +227,22 @@ def http_peer(inputs):
     return seconds(lambda: [assistant.answer(turns).to_dict() for turns in dialogues])
 
 
+def bytes_a_sentence(inputs):
+    """Of the whole file, with its text and indexes."""
+    from wordofmouth import Assistant
+
+    with Assistant.open(inputs.crowded) as assistant:
+        sentences = len(assistant.store.pool(CROWDED).snippets)
+    return inputs.crowded.stat().st_size / sentences
+
+
 if __name__ == "__main__":
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     feature, side, data, folder = sys.argv[1:]
     feature, _, bundle = feature.partition(":")
     os.environ["WOM_MODEL"] = bundle or "english"
+    if feature == "size":
+        sys.exit(print(bytes_a_sentence(Inputs(Path(data), Path(folder), 1))))
     job = globals()[f"{feature.replace('-', '_')}_{side}"]
     figures = [(job(Inputs(Path(data), Path(folder), scale)), peak_megabytes()) for scale in SCALES]
     print(json.dumps(figures))

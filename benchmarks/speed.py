@@ -13,12 +13,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-MOST_GROWTH = 12
+MOST_GROWTH, MOST_MEGABYTES, MOST_BYTES_A_SENTENCE = 12, 1_500, 3_000
 # How many times faster than its peer a feature must be on the small input.
-LEAST_SPEED_UP = {"turn": 15, "turn:fast": 50, "start-up": 0.5, "import": 2.5, "fluent": 2}
+LEAST_SPEED_UP = {"turn": 25, "turn:fast": 60, "start-up": 0.5, "import": 5, "fluent": 2}
 FEATURES = (
     "turn",
     "turn:fast",
+    "crowded",
     "batch",
     "start-up",
     "import",
@@ -48,6 +49,8 @@ def missed_targets(feature, ours, peer):
     (small, large), speed_up = ours, peer[0][0] / ours[0][0]
     if speed_up < LEAST_SPEED_UP.get(feature, 0):
         yield f"{feature} is {speed_up:.2f} times as fast as its peer"
+    if feature == "crowded" and (large[0] > peer[1][0] or large[1] > MOST_MEGABYTES):
+        yield f"a turn on 30,000 reviews takes {1000 * large[0]:.0f} ms and {large[1]:.0f} MB"
     for name, before, after in zip(("time", "memory"), small, large, strict=True):
         if after > MOST_GROWTH * before:
             yield f"the {name} of {feature} grows {after / before:.1f}-fold"
@@ -77,6 +80,9 @@ def main():
             ]
             print(f"| {feature} | {' | '.join(map(' / '.join, cells))} |", flush=True)
             missed += missed_targets(feature, ours, peer)
+        stored = float(in_a_process("measure.py", "size", "", options.data, work))
+    print(f"\nA store takes {stored:,.0f} bytes for each sentence.")
+    missed += [f"{stored:,.0f} bytes a sentence"] * (stored > MOST_BYTES_A_SENTENCE)
     sys.exit("Missed: " + "; ".join(missed) if missed else 0)
 
 

@@ -1,5 +1,6 @@
 """Late interaction: compares a question's vectors with sentences'."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from wordofmouth.models.vectors import (
     QuestionVectors,
     Rows,
     SentenceVectors,
+    in_blocks,
 )
 
 
@@ -37,17 +39,27 @@ class Matcher:
         self, question: QuestionVectors, sentences: SentenceVectors, rows: Rows
     ) -> Floats:
         """The rest of it: each question token finds its best match in the sentence."""
-        tokens, starts = sentences.tokens_of(rows)
-        best = np.maximum.reduceat(question.tokens @ tokens.T, starts, 1)
-        return (self._match / TOKEN_SCALE * question.weights) @ best
+        return in_blocks(partial(self._token_match, question, sentences), rows)
 
     def sides(self, question: QuestionVectors, sentences: SentenceVectors, rows: Rows) -> Floats:
         """The logits of positive, negative, mixed and neutral; then of yes, no and neither."""
+        return in_blocks(partial(self._sides, question, sentences), rows, 48)
+
+    def _token_match(
+        self, question: QuestionVectors, sentences: SentenceVectors, rows: Rows
+    ) -> Floats:
+        tokens, starts = sentences.tokens_of(rows)
+        best = np.maximum.reduceat(tokens @ question.tokens.T, starts)
+        return best @ (self._match / TOKEN_SCALE * question.weights)
+
+    def _sides(self, question: QuestionVectors, sentences: SentenceVectors, rows: Rows) -> Floats:
         tokens, starts = sentences.tokens_of(rows)
         lengths, heed = sentences.lengths[rows], tokens @ question.probe / TOKEN_SCALE
         heed = np.exp(heed - np.maximum.reduceat(heed, starts).repeat(lengths))
         heed *= (8 / TOKEN_SCALE / np.add.reduceat(heed, starts)).repeat(lengths)
-        seen = np.add.reduceat(heed[:, None] * tokens, starts)
+        shares = np.zeros((len(rows), len(tokens)), np.float32)
+        shares[np.arange(len(rows)).repeat(lengths), np.arange(len(tokens))] = heed
+        seen = shares @ tokens
         view = sentences.sides_of(rows) + seen @ self._view[0] + self._view[1]
         hidden = np.concatenate([view, view * question.side], 1) @ self._told
         hidden += question.side @ self._asked + self._hidden_bias

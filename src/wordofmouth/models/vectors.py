@@ -1,6 +1,6 @@
 """What the encoder makes of a question and of sentences, and how the latter are stored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,7 +12,6 @@ TOKEN_WIDTH, SIDE_WIDTH = 128, 256
 VECTOR_FORMAT = 2
 # A unit token vector is stored as this many times itself, in four bits for each dimension.
 TOKEN_SCALE = 30
-_ROWS_AT_ONCE = 256
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -20,6 +19,13 @@ Rows = NDArray[np.intp]
 
 def sigmoid(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
+
+
+def in_blocks(work: Callable[[NDArray], Floats], rows: NDArray, size: int = 192) -> Floats:
+    """A block's floats stay in the processor's cache, however large the entity is."""
+    if len(rows) <= size:
+        return work(rows)
+    return np.concatenate([work(rows[start : start + size]) for start in range(0, len(rows), size)])
 
 
 def softmax(logits: Floats) -> Floats:
@@ -93,10 +99,7 @@ class SentenceVectors:
         return self._widened("side", rows)
 
     def cosines(self, vector: Floats) -> Floats:
-        whole, products = self.records["vector"], np.empty(len(self), np.float32)
-        for start in range(0, len(self), _ROWS_AT_ONCE):
-            own = slice(start, start + _ROWS_AT_ONCE)
-            products[own] = whole[own].astype(np.float32) @ vector
+        products = in_blocks(lambda own: own.astype(np.float32) @ vector, self.records["vector"])
         return products * self.records["vector_scale"]
 
     def tokens_of(self, rows: Rows) -> tuple[Floats, Rows]:
@@ -105,7 +108,9 @@ class SentenceVectors:
         starts = lengths.cumsum() - lengths
         places = (self.starts[rows] - starts).repeat(lengths) + np.arange(lengths.sum())
         pairs = self.tokens.take(places, 0)
-        return np.concatenate([pairs >> 4, pairs * 16 >> 4], 1).astype(np.float32), starts
+        tokens, half = np.empty((len(pairs), TOKEN_WIDTH), np.float32), TOKEN_WIDTH // 2
+        tokens[:, :half], tokens[:, half:] = pairs >> 4, pairs * 16 >> 4
+        return tokens, starts
 
     def _widened(self, name: str, rows: Rows) -> Floats:
         return self.records[name][rows] * self.records[f"{name}_scale"][rows, None]

@@ -28,6 +28,7 @@ HOPELESS = -7.0
 # Past the size of the pools that it was fitted on, it errs on the strict side.
 _LEAST_SIZE, _FITTED_SIZE, _LARGEST_SIZE, _FEW_HITS = 40, 300, 1_500, 10
 _FIRST_BLOCK, _LARGEST_BLOCK, _PROMISING = 160, 4_096, -1.5
+_SORTED_TO = 256  # Parts of a logit. Small whole numbers are sorted in linear time.
 
 
 def signals(matcher: Matcher, question: QuestionVectors, pool: Pool) -> tuple[Rows, Floats]:
@@ -64,7 +65,7 @@ def relevance(
 ) -> Floats:
     """Tokens are matched a block at a time, likeliest rows first, until a block ends barren."""
     rough = matcher.rough(question, pool.features)
-    order = np.argsort(-rough - 10 * hint, kind="stable")
+    order = np.argsort((-_SORTED_TO * (rough + 10 * hint)).astype(np.int16), kind="stable")
     logits = np.full(len(order), -np.inf, np.float32)
     done, block = 0, _FIRST_BLOCK
     while len(rows := order[done : done + block]):
