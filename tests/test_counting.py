@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from wordofmouth.answer import Period
 from wordofmouth.stages.aggregate.ranking import merit
 from wordofmouth.stages.aggregate.trend import Share, chance, contrast_of
-from wordofmouth.stages.read.phrases import name_of
+from wordofmouth.stages.read.phrases import phrases
 from wordofmouth.stages.read.words import stem
 
 shares = st.tuples(st.integers(0, 40), st.integers(0, 40)).map(lambda own: Share(own[0], sum(own)))
@@ -58,4 +58,18 @@ def test_chance_alone_is_seldom_called_a_change_and_a_large_one_is(later, least,
     ],
 )
 def test_a_point_is_named_in_the_reviewers_words(word, texts, name):
-    assert name_of(stem(word), texts) == name
+    assert phrases("en").name_of(stem(word), texts) == name
+
+
+@pytest.mark.parametrize(
+    ("language", "word", "texts", "name"),
+    [
+        ("es", "lento", ["El servicio es muy lento.", "Servicio lento"], "servicio lento"),
+        ("fr", "eau", ["Pas de salle d'eau", "La salle d’eau est sale."], "salle d'eau"),
+        ("de", "klein", ["Das Bad war sehr klein.", "Unser Bad ist klein"], "Bad klein"),
+        ("ru", "завтрак", ["И вкусный завтрак", "Был вкусный завтрак."], "вкусный завтрак"),
+        ("en", "host", ["Our host Priya was kind.", "Great host Priya"], "host"),
+    ],
+)
+def test_a_point_is_named_in_its_own_language(language, word, texts, name):
+    assert phrases(language).name_of(stem(word), texts) == name

@@ -20,9 +20,10 @@ def any_of(key: str) -> str:
 
 
 @cache
-def english(name: str) -> dict[str, Any]:
-    """One of the files that only English has so far, such as "figures"."""
-    return tomllib.loads((_LANGUAGES / "en" / f"{name}.toml").read_text(encoding="utf-8"))
+def table(language: str, name: str) -> dict[str, Any]:
+    """One of a language's files, such as "figures". It is empty if the language has none."""
+    paths = {path.parent.name: path for path in _LANGUAGES.glob(f"*/{name}.toml")}
+    return tomllib.loads(paths[language].read_text("utf-8")) if language in paths else {}
 
 
 def _lists(key: str) -> list[Any]:

@@ -89,7 +89,7 @@ def unanswered(plan: Plan) -> Answer:
 def topic_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
     queries, say = _queries(plan, pools), replies(plan.language)
     found = [reader.read(query) for query in queries]
-    topics = list(map(topic_of, plan.questions, found))
+    topics = [topic_of(*own, plan.language) for own in zip(plan.questions, found, strict=True)]
     whole, parts = together(topics, found)
     answer = Answer("answered", "", plan.intent, whole.entities, question=whole.question)
     if whole.evidence:
@@ -100,7 +100,7 @@ def topic_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
         own = answer.topics or [Topic(whole.question, answer.entities, answer.evidence)]
         text = further.side_text(own, plan.side, say)
         return replace(answer, text=text, status="answered" if answer.evidence else "no_evidence")
-    nearby = nearby_question(reader, queries[0])
+    nearby = nearby_question(reader, queries[0], say)
     text = counted.no_evidence_text(whole.entities, nearby, say)
     if plan.intent == "database":
         return Answer("not_needed", text, plan.intent)

@@ -109,13 +109,14 @@ def entity_kinds(database: Database) -> dict[str, str]:
     return database.mapping("SELECT id, kind FROM wom_entities ORDER BY number")
 
 
-def review_texts(database: Database, entity_id: str, limit: int) -> list[str]:
-    """Those that there are in English."""
+def review_texts(database: Database, entity_id: str, language: str, limit: int) -> list[str]:
+    """Those that there are in that language, which for English includes translations."""
     query = (
-        f"SELECT {text_read(False)} FROM {TABLES}"
-        f" WHERE entity_id = ? AND kind = 'review' AND {readable(False)} ORDER BY number"
+        f"SELECT {text_read(language != ENGLISH)} FROM {TABLES} WHERE entity_id = ? AND"
+        f" kind = 'review' AND ({LANGUAGE} = ? OR (? = '{ENGLISH}' AND {_TRANSLATED}))"
+        " ORDER BY number LIMIT ?"
     )
-    return [text for (text,) in database.run(f"{query} LIMIT ?", entity_id, limit)]
+    return [text for (text,) in database.run(query, entity_id, language, language, limit)]
 
 
 def count_lacking(database: Database, encoder: SnippetEncoder) -> int:

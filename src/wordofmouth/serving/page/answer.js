@@ -34,7 +34,7 @@ export function answerCard(answer, source, actions) {
     answer.filters && filterChips(answer.filters, actions.unfilter),
     !isListed && drawn,
     answer.values && figures(evidence, cited.cite),
-    element("p", { className: "wording" }, citedText(answer, cited.cite)),
+    element("p", { className: "wording", lang: answer.language }, citedText(answer, cited.cite)),
     cited.place,
     isListed && drawn,
     answer.fallback &&

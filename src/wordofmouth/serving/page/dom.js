@@ -16,6 +16,14 @@ export const counted = (number, noun) =>
 export const day = (date, style = { dateStyle: "medium" }) =>
   new Date(date).toLocaleDateString("en-GB", { ...style, timeZone: "UTC" });
 
+// The name of a language, unless it is that of the answer.
+export const foreign = (code, answer) =>
+  code && code !== answer.language && new Intl.DisplayNames("en", { type: "language" }).of(code);
+
+// The platform's own English for a whole review.
+export const translation = ({ translation: text }) =>
+  text && element("small", { className: "translation", lang: "en", dir: "auto" }, text);
+
 export const note = (text, retry, label = "Try again") =>
   element("p", { className: "muted note" }, text, retry && button("quiet", retry, label));
 

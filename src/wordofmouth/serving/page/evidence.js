@@ -1,4 +1,4 @@
-import { button, day, element, note, problem } from "./dom.js";
+import { button, day, element, foreign, note, problem, translation } from "./dom.js";
 
 // The quotes behind an answer. `source.fetch(fields)` repeats its request with further fields, and
 // `source.show(item, entityName)`, if there is one, opens a whole review.
@@ -54,14 +54,17 @@ export class Evidence {
   }
 
   quote(item) {
+    const language = foreign(item.language, this.answer);
     const notes = [
       this.names.size > 1 && this.names.get(item.entity),
       item.polarity ?? "FAQ",
       item.serious && "serious",
       item.date && day(item.date),
+      language,
     ];
     const small = element("small", {}, notes.filter(Boolean).join(" · "));
-    const text = element("p", {}, element("bdi", {}, item.text), " ", small);
+    const words = element("bdi", { lang: item.language ?? "", dir: "auto" }, item.text);
+    const text = element("p", {}, words, " ", small, language && translation(item));
     const mark = this.source.show
       ? this.citation(item.citation, item, (failure) => row.replaceWith(failure))
       : element("span", { className: `citation ${item.polarity ?? "faq"}` }, `${item.citation}`);

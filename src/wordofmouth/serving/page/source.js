@@ -1,4 +1,4 @@
-import { byId, day, element } from "./dom.js";
+import { byId, day, element, translation } from "./dom.js";
 import { get } from "./service.js";
 
 // Opens the whole review or FAQ behind a piece of evidence, with its sentence marked.
@@ -16,7 +16,8 @@ export async function showSource(item, entityName) {
   const mark = element("mark", { className: item.polarity ?? "faq" }, marked);
   byId("source-title").textContent = `${isFaq ? "FAQ" : "Review"} of ${entityName}`;
   byId("source-details").textContent = details(source);
-  byId("source-text").replaceChildren(before, mark, after);
+  byId("source-text").lang = item.language ?? "";
+  byId("source-text").replaceChildren(before, mark, after, translation(item) || "");
   byId("source").showModal();
   mark.scrollIntoView({ block: "nearest" });
 }

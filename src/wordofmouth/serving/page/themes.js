@@ -1,5 +1,5 @@
 import { tallyCard } from "./bars.js";
-import { element } from "./dom.js";
+import { element, foreign, translation } from "./dom.js";
 
 // Each theme with its bar and best quote. Its counts open their quotes beneath it.
 export function themeList(evidence) {
@@ -14,9 +14,21 @@ export function themeList(evidence) {
       "li",
       {},
       tallyCard({ ...theme, name: theme.name + owner }, opening, most),
-      best && element("p", {}, element("q", { dir: "auto" }, best.text), " ", cite(best.citation)),
+      best && bestQuote(best, evidence.answer, cite),
       place,
     );
   });
   return element("ul", { className: "themes" }, items);
+}
+
+function bestQuote(item, answer, cite) {
+  const language = foreign(item.language, answer);
+  return element(
+    "p",
+    {},
+    element("q", { lang: item.language ?? "", dir: "auto" }, item.text),
+    " ",
+    cite(item.citation),
+    language && [" ", element("small", {}, language), translation(item)],
+  );
 }

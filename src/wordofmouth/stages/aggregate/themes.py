@@ -70,7 +70,7 @@ def _reviews(point: Point, side: Polarity | None) -> int:
 
 def _best_first(point: Point, side: Polarity | None) -> list[Hit]:
     """The best quote on the point's own side, the best on the other, then the rest by score."""
-    words = point.name.split()
+    words = point.name.lower().split()
 
     def merit(hit: Hit) -> float:
         is_named = all(word in hit.snippet.text.lower() for word in words)

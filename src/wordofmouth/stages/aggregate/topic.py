@@ -11,6 +11,7 @@ from wordofmouth.stages.aggregate.figures import figures_in
 from wordofmouth.stages.aggregate.tally import tally, tally_with_verdict
 from wordofmouth.stages.hits import Hit, Hits
 from wordofmouth.stages.plan import Question
+from wordofmouth.store.pool import Pool
 
 _MASKED_NAME = re.compile(rf"(?:\b[Tt]he )?{re.escape(NAME_MASK)}(['’]s)?")
 # A doubtful sentence's figure is often of something else.
@@ -19,10 +20,12 @@ _FEWEST_CHARACTERS, _MOST_CHARACTERS = 25, 140
 _AWKWARD = re.compile(r'\A(?:and|but|so|or)\b|"|\?\Z')
 
 
-def topic_of(question: Question, found: Sequence[Hits]) -> Topic:
+def topic_of(question: Question, found: Sequence[Hits], language: str = "en") -> Topic:
     """Evidence starts with each entity's best quotes, larger side first. The rest is by score."""
     figures = {
-        id(hit): figures_in(_reply(hit), question.text)
+        id(hit): figures_in(
+            _reply(hit), question.text, hit.snippet.details.language or "en", language
+        )
         for hits in (found if question.form == "figure" else ())
         for hit in hits.found
         if hit.score >= _FIGURE_SHARE * hits.found[0].score
@@ -42,10 +45,15 @@ def topic_of(question: Question, found: Sequence[Hits]) -> Topic:
         else tally(hits.pool, hits.found)
         for hits in found
     )
-    return Topic(unmasked(question.text), tallies, evidence, values)
+    return Topic(
+        unmasked(question.text, [hits.pool for hits in found], language), tallies, evidence, values
+    )
 
 
-def unmasked(question: str) -> str:
+def unmasked(question: str, pools: Sequence[Pool], language: str) -> str:
+    """Other languages have no one word for "it", and get the names back."""
+    if language != "en":
+        return question.replace(NAME_MASK, " / ".join(pool.entity.name for pool in pools))
     return _MASKED_NAME.sub(lambda name: "its" if name[1] else "it", question)
 
 

@@ -3,7 +3,7 @@
 from wordofmouth.answer import Answer
 from wordofmouth.languages.replies import Replies, replies
 from wordofmouth.stages.plan import Plan
-from wordofmouth.stages.read.phrases import Thing, is_topical, own_stems, things
+from wordofmouth.stages.read.phrases import own_stems, phrases
 from wordofmouth.stages.read.words import stem
 from wordofmouth.store import inventory
 from wordofmouth.store.pool import Entity
@@ -26,10 +26,9 @@ def help_answer(plan: Plan, store: Store) -> Answer:
 
 
 def _suggestions(store: Store, entity: Entity, say: Replies) -> tuple[str, ...]:
-    judged = things(inventory.review_texts(store.database, entity.id, _REVIEWS)).most_common()
-    named = own_stems(entity)
-    noun = next((w for w, _ in judged if is_topical(stem(w)) and stem(w) not in named), None)
-    thing = Thing(noun, f"the {noun}") if noun and say.language == "en" else None
+    texts = inventory.review_texts(store.database, entity.id, say.language, _REVIEWS)
+    judged, named = phrases(say.language).subjects(texts).most_common(), own_stems(entity)
+    thing = next((own for own, _ in judged if stem(own.noun) not in named), None)
     offered = {
         "themes": True,
         "topic": thing,

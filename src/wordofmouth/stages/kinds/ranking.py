@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from wordofmouth.answer import Answer
 from wordofmouth.languages.replies import replies
-from wordofmouth.languages.vocabulary import english
 from wordofmouth.stages.aggregate.ranking import Wanted, standings, wanted_by
 from wordofmouth.stages.aggregate.topic import together, topic_of
 from wordofmouth.stages.hits import Hits
 from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.stages.read.catalogue import Catalogue
 from wordofmouth.stages.read.overall import overall_question, read_or_overall, tone
+from wordofmouth.stages.read.phrases import phrases
 from wordofmouth.stages.read.reader import Reader
 from wordofmouth.stages.wording.ranking import ranking_text, unranked_text
 from wordofmouth.store.pool import Pool
@@ -26,7 +26,9 @@ def ranking_answer(
     """With the pools that were read. Of a catalogue, only entities with evidence are listed."""
     wishes = plan.questions or (overall_question(reader),)
     wanted = [wanted_by(wish, plan.side) for wish in wishes]
-    wishes = tuple(_as_read(reader, *own) for own in zip(wishes, wanted, strict=True))
+    wishes = tuple(
+        _as_read(reader, *own, plan.language) for own in zip(wishes, wanted, strict=True)
+    )
     reading = replace(plan, questions=wishes) if plan.questions else plan
 
     def read(ids: Sequence[str]) -> list[tuple[Hits, ...]]:
@@ -37,7 +39,7 @@ def ranking_answer(
         found, among = read([entity.id for entity in plan.entities]), len(plan.entities)
     else:
         every = catalogue()
-        found = every.read(read, plan.category, plan.filters, plan.questions or [None], wanted)
+        found = every.read(read, plan, wanted)
         among = len(every.members(plan.category))
     pools = [own[0].pool for own in found]
     tones = [tone(reader, pool) if plan.questions and "positive" in wanted else 0 for pool in pools]
@@ -63,10 +65,10 @@ def ranking_answer(
     return answer, pools
 
 
-def _as_read(reader: Reader, wish: Question, wanted: Wanted) -> Question:
+def _as_read(reader: Reader, wish: Question, wanted: Wanted, language: str) -> Question:
     if wanted != "yes":
         return replace(wish, form="open")
     if wish.form == "yes_no":
         return wish
-    text = english("points")["questions"]["fact"].format(name=wish.text.rstrip("?"))
+    text = phrases(language).question("fact", wish.text.strip("¿? "))
     return replace(wish, form="yes_no", vectors=reader.encoder.question(text))

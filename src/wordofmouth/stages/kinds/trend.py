@@ -18,7 +18,7 @@ from wordofmouth.store.pool import Pool
 
 def trend_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
     """Only dated reviews count. Several questions are counted as one."""
-    question = " ".join(unmasked(own.text) for own in plan.questions)
+    question = " ".join(unmasked(own.text, pools, plan.language) for own in plan.questions)
     tallies, texts = [], []
     periods: list[Period] = []
     evidence: list[Evidence] = []

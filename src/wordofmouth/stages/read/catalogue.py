@@ -16,9 +16,9 @@ import numpy as np
 from wordofmouth.models.vectors import Floats, Rows
 from wordofmouth.stages.aggregate.ranking import OPPOSITES, Wanted, combined, merit, side_of
 from wordofmouth.stages.hits import Hit, Hits
-from wordofmouth.stages.plan import Question
+from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.stages.read.overall import rated
-from wordofmouth.stages.read.phrases import is_topical
+from wordofmouth.stages.read.phrases import phrases
 from wordofmouth.stages.read.signals import word_weights
 from wordofmouth.stages.read.words import WORD, stem
 from wordofmouth.store import inventory
@@ -58,20 +58,13 @@ class Catalogue:
             self._members[category] = np.array(places, np.intp)
         return self._members[category]
 
-    def read(
-        self,
-        read: Read,
-        category: str | None,
-        filters: Filters,
-        wishes: Sequence[Question | None],
-        wanted: Sequence[Wanted],
-    ) -> list[tuple[Hits, ...]]:
-        """The hits for each wish, of every entity that may be among the best. None is no wish."""
-        members = self.members(category)
+    def read(self, read: Read, plan: Plan, wanted: Sequence[Wanted]) -> list[tuple[Hits, ...]]:
+        """The hits for each wish, of every entity that may be among the best."""
+        members, wishes = self.members(plan.category), plan.questions or [None]
         if self._is_small(members):
             return read([self._ids[place] for place in members])
         with self._indexing:
-            search = _Search(self._index, filters)
+            search = _Search(self._index, plan.filters, plan.language)
         for most, budget in _ROUNDS:
             guesses = [
                 search.merits(n, *own) for n, own in enumerate(zip(wishes, wanted, strict=True))
@@ -109,6 +102,7 @@ class _Search:
 
     index: WordIndex
     filters: Filters
+    language: str
     places: list[int] = field(default_factory=list)
     found: list[tuple[Hits, ...]] = field(default_factory=list)
 
@@ -124,6 +118,7 @@ class _Search:
                 sides[side_of(hit, wanted)].append(hit)
         marks = {_rating_word(wanted): _OWN_WORD}
         if wish:
+            is_topical = phrases(self.language).is_topical
             weights = {k: w for k, w in word_weights(wish.vectors).items() if is_topical(k)}
             marks = {k: _OWN_WORD * (w / max(weights.values())) ** 2 for k, w in weights.items()}
         if sides[wanted]:
@@ -138,7 +133,8 @@ class _Search:
         holders: Counter[str] = Counter()
         for hit in hits[::step]:
             words = _words(hit.snippet.text, hit.snippet.details if by_rating else Details())
-            holders.update({key for key in map(_key, words) if _is_mark(key)})
+            language = hit.snippet.details.language
+            holders.update({key for key in map(_key, words) if _is_mark(key, language)})
         keys = sorted(holders, key=lambda key: (-holders[key], key))[:_MARKS] + given
         bounds = np.searchsorted(
             self.index.owners, [[at, at + 1] for at in self.places] or [[0, 0]]
@@ -178,5 +174,5 @@ def _key(word: str) -> str:
     return word if word.startswith(_NOT_A_WORD) else stem(word)
 
 
-def _is_mark(key: str) -> bool:
-    return key.startswith(_NOT_A_WORD) or is_topical(key)
+def _is_mark(key: str, language: str | None) -> bool:
+    return key.startswith(_NOT_A_WORD) or phrases(language).is_topical(key)

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from wordofmouth.answer import Polarity
-from wordofmouth.languages.vocabulary import english
+from wordofmouth.languages.vocabulary import table
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.stages.hits import Hit, Hits
 from wordofmouth.stages.plan import Plan, Question
@@ -29,7 +29,7 @@ _verdicts: WeakKeyDictionary[Pool, tuple[Hit, ...]] = WeakKeyDictionary()
 
 def overall_question(reader: Reader) -> Question:
     if (question := _questions.get(reader.encoder)) is None:
-        text = english("points")["questions"]["overall"]
+        text = table("en", "points")["questions"]["overall"]
         question = _questions[reader.encoder] = Question(text, reader.encoder.question(text))
     return question
 

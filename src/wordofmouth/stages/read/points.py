@@ -4,6 +4,7 @@ A word stands for a point when the sentences that have it are close to each othe
 is named, and read for like any question. What it finds no longer counts towards the next.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -12,13 +13,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from wordofmouth.answer import Polarity
-from wordofmouth.languages.vocabulary import english
 from wordofmouth.models.vectors import Floats
 from wordofmouth.stages.hits import Hit, Point
 from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.stages.protocols import Query
 from wordofmouth.stages.read.overall import opinions
-from wordofmouth.stages.read.phrases import described, is_topical, name_of, own_stems, things
+from wordofmouth.stages.read.phrases import Phrases, own_stems, phrases
 from wordofmouth.stages.read.reader import Reader
 from wordofmouth.stages.read.words import WORD, stem, word_index
 from wordofmouth.store.pool import Pool
@@ -61,12 +61,17 @@ def _keys(pool: Pool, sentences: Sequence[Hit]) -> _Keys:
     places = np.full(len(pool.snippets), -1)
     places[rows] = np.arange(len(rows))
     index, own = word_index(pool), own_stems(pool.entity)
-    stems = sorted(key for key in index if is_topical(key) and key not in own)
+    spoken = [_phrases(hit) for hit in sentences]
+    languages = list(dict.fromkeys(spoken))
+    stems = sorted(index.keys() - own)
+    topical = np.array([list(map(language.is_topical, stems)) for language in languages], np.bool_)
     if not stems or not sentences:
         return _Keys(sentences, [], np.zeros((0, 0), np.float32), np.zeros(0, np.float32))
     which = np.arange(len(stems)).repeat([len(index[key]) for key in stems])
     where = places[np.concatenate([index[key] for key in stems])]
     which, where = which[where >= 0], where[where >= 0]
+    is_topical = topical[np.array(list(map(languages.index, spoken)))[where], which]
+    which, where = which[is_topical], where[is_topical]
     # Two sentences of one review are alike whatever they say, so only the first is kept.
     reviews = np.unique([hit.snippet.document for hit in sentences], return_inverse=True)[1]
     _, firsts = np.unique(which * len(rows) + reviews[where], return_index=True)
@@ -83,7 +88,9 @@ def _keys(pool: Pool, sentences: Sequence[Hit]) -> _Keys:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     pairs = np.square(holders @ vectors).sum(1) - sizes
     coherence = np.sqrt(np.maximum(pairs / np.maximum(sizes * (sizes - 1), 1), 0))
-    roles = described(hit.snippet.text for hit in sentences)
+    roles: Counter[str] = Counter()
+    for language in languages:
+        roles += language.described(h.snippet.text for h in sentences if _phrases(h) is language)
     shares = np.array([roles[key] for key in stems]) / sizes
     coherence = (coherence + _ALONE) * np.clip(shares / _USUAL_ROLE, _VERB, 1)
     return _Keys(sentences, stems, holders, coherence)
@@ -95,24 +102,30 @@ def _read_in_turn(reader: Reader, pool: Pool, side: Polarity, keys: _Keys) -> It
     while len(worth) and (gains := keys.holders @ left * worth).max() > 0:
         best = int(gains.argmax())
         worth[best] = 0
-        own = np.flatnonzero(keys.holders[best])[-_NAMED_FROM:]
-        texts = [keys.sentences[at].snippet.text for at in own]
-        if (name := name_of(keys.stems[best], texts)) not in names:
+        own = [keys.sentences[at] for at in np.flatnonzero(keys.holders[best])[-_NAMED_FROM:]]
+        [(language, _)] = Counter(map(_phrases, own)).most_common(1)
+        key, texts = keys.stems[best], [h.snippet.text for h in own if _phrases(h) is language]
+        if not language.is_name(key, texts) and (name := language.name_of(key, texts)) not in names:
             names.add(name)
-            point = _read(reader, pool, side, name, name.split()[-1] in things(texts))
+            kind = "thing" if language.is_thing(name.split()[-1], texts) else "point"
+            point = _read(reader, pool, side, name, language.question(kind, name), language)
             left[np.isin(rows, [hit.row for hit in point.found])] *= _TAKEN
             yield point
 
 
-def _read(reader: Reader, pool: Pool, side: Polarity, name: str, is_thing: bool) -> Point:
-    template = english("points")["questions"]["thing" if is_thing else "point"]
-    text = template.format(name=name, Name=name.capitalize())
+def _phrases(hit: Hit) -> Phrases:
+    return phrases(hit.snippet.details.language)
+
+
+def _read(
+    reader: Reader, pool: Pool, side: Polarity, name: str, text: str, language: Phrases
+) -> Point:
     other_side = (point for known in list(_points[pool].values()) for point in known)
     if (found := next((own.found for own in other_side if own.question == text), None)) is None:
         question = Question(text, reader.encoder.question(text))
         [hits] = reader.read(Query(Plan((), "opinion"), question, (pool,)))
         found = tuple(hit for hit in hits.found if hit.snippet.kind == "review")
-    index, keys = word_index(pool), filter(is_topical, map(stem, WORD.findall(name)))
+    index, keys = word_index(pool), filter(language.is_topical, map(stem, WORD.findall(name)))
     rows = {row for key in keys if key in index for row in index[key].tolist()}
     named = {hit.snippet.document for hit in found if hit.row in rows and hit.polarity == side}
     return Point(name, text, side, found, len(named))

@@ -8,6 +8,7 @@ from wordofmouth.answer import Evidence, Period, Polarity, Tally, Theme
 from wordofmouth.languages.replies import ENGLISH
 from wordofmouth.stages.aggregate.trend import Share
 from wordofmouth.stages.kinds.report import Line, Report
+from wordofmouth.stages.wording.quotes import marked
 from wordofmouth.stages.wording.scope import described
 from wordofmouth.stages.wording.themes import overall_text, saying
 from wordofmouth.stages.wording.trend import contrast_text, period_name
@@ -62,7 +63,7 @@ def _side(themes: Sequence[Theme], side: Polarity, tally: Tally) -> str:
             f'<article><h3 dir="auto">{escape(theme.name)}'
             f"<small>{saying(theme, side):,} of {tally.reviews:,} reviews</small></h3>"
             f"{_bar(theme, theme.mentions)}"
-            f'<blockquote dir="auto">{escape(theme.evidence[0].text)}</blockquote>'
+            f'<blockquote dir="auto">{_words(theme.evidence[0])}</blockquote>'
             f"<details><summary>What they wrote</summary>"
             f"<ul>{''.join(map(_passage, theme.evidence))}</ul></details></article>"
         )
@@ -71,7 +72,12 @@ def _side(themes: Sequence[Theme], side: Polarity, tally: Tally) -> str:
 
 
 def _passage(item: Evidence) -> str:
-    return f"<li><bdi>{escape(item.text)}</bdi> <small>review {escape(item.doc_id)}</small></li>"
+    return f"<li>{_words(item)} <small>review {escape(item.doc_id)}</small></li>"
+
+
+def _words(item: Evidence) -> str:
+    words = f'<bdi lang="{escape(item.language or "en")}">{escape(item.text)}</bdi>'
+    return f"{words} <small>{escape(note)}</small>" if (note := marked("", item).strip()) else words
 
 
 def _bar(counted: Tally | Theme, whole: int) -> str:
