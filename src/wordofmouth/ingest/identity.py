@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from wordofmouth.ingest.exports.cleaning import letters
-from wordofmouth.store.documents import Document, content_hash
+from wordofmouth.store.documents import Document, content_hash, letters
 from wordofmouth.store.traces import ROW_NUMBER_CHARACTERS, Trace
 
 _OPAQUE_CHARACTERS = 16

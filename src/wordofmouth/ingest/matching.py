@@ -11,12 +11,11 @@ from itertools import chain, groupby, islice
 from typing import NamedTuple, TypeVar
 
 from wordofmouth.ingest import identity
-from wordofmouth.ingest.exports.cleaning import letters
 from wordofmouth.ingest.identity import Ids
 from wordofmouth.ingest.staging import TRACE, Item, Staging
 from wordofmouth.store import inventory, traces
 from wordofmouth.store.database import Database, each
-from wordofmouth.store.documents import content_hash, slug
+from wordofmouth.store.documents import content_hash, letters, slug
 from wordofmouth.store.schema import LOOSE
 from wordofmouth.store.traces import Removed, Trace, untitled
 

@@ -95,6 +95,8 @@ class Merge:
         now = traces.trace_of(old)
         # The first id stays, since row numbers move and answers have cited it.
         document = replace(document, doc_id=old.doc_id)
+        if document.text == old.text and old.language and not self._replace:
+            document = _with_language(document, old)
         is_own = any(row.doc_id == one.doc_id or one.source in ("", row.source) for one in seen)
         is_moved = document.entity_id != old.entity_id
         if is_moved:
@@ -149,6 +151,13 @@ def _with_details(new: Document, old: Document) -> Document:
     """An export with fewer columns takes nothing away."""
     details = ("date", "rating", "scale", "traveller_type")
     return replace(new, **{d: getattr(old, d) for d in details if getattr(new, d) is None})
+
+
+def _with_language(new: Document, old: Document) -> Document:
+    """A short text may be judged otherwise in another file, which may also lack its translation."""
+    if new.translation:
+        return new
+    return replace(new, language=old.language, translation=old.translation)
 
 
 def _wished_uid(change: Change) -> str:

@@ -10,7 +10,6 @@ from wordofmouth.ingest.exports.entries import Input, Reason
 EXPLANATIONS: dict[Reason, str] = {
     "no_text": "without text",
     "filler": "filler such as N/A",
-    "not_english": "not in English",
     "owner_reply": "owners' replies",
     "unpublished": "awaiting moderation",
     "too_long": "too long",
@@ -24,7 +23,6 @@ EXPLANATIONS: dict[Reason, str] = {
     "already_stored": "already stored",
 }
 _LOST_OPINIONS: set[Reason] = {
-    "not_english",
     "too_long",
     "malformed",
     "no_entity",

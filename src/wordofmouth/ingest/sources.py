@@ -21,7 +21,7 @@ from wordofmouth.store.store import Store
 from wordofmouth.store.traces import Removed
 
 # Raise this when the readers would make something else of the same file.
-READER_VERSION = 2
+READER_VERSION = 3
 
 Source = str | Path | Sequence[str | Path]
 

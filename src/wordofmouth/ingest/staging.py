@@ -198,7 +198,7 @@ class Staging:
                 number,
             )
             for _, group in groupby(rows, lambda row: row[0]):
-                first, *others = (item for _, item in group)
+                first, *others = dict.fromkeys(item for _, item in group)
                 for item in others:
                     if repeats(first, item):
                         self._drop(number, item)
@@ -226,7 +226,7 @@ def nothing_usable(report: Report) -> WomError:
     return WomError(
         f"{report.inputs[0].name} has nothing usable in its {report.rows:,} rows: "
         f"{report.describe(report.skipped) or 'it is empty'}. "
-        "Give English reviews, or name the right columns with `wom import --column`."
+        "Give a file of reviews, or name the right columns with `wom import --column`."
     )
 
 
@@ -253,8 +253,10 @@ def _flags(entry: Entry | Removal) -> tuple[bool, bool, bool]:
 def _traces(entry: Entry | Removal, source: str) -> tuple[Trace, ...]:
     if isinstance(entry, Removal) or entry.traces or not entry.document:
         return entry.traces
-    trace = trace_of(entry.document, source, entry.identity or "", entry.author)
-    return (trace._replace(removed=int(entry.deleted)),)
+    # Other exports, and the stores of earlier releases, have a translation as the text.
+    versions = dict.fromkeys((entry.document, entry.document.in_english()))
+    found = (trace_of(one, source, entry.identity or "", entry.author) for one in versions)
+    return tuple(trace._replace(removed=int(entry.deleted)) for trace in found)
 
 
 def _subject(entry: Entry | Removal, source: str, has_item: bool) -> Subject:

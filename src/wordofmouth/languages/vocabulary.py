@@ -1,6 +1,8 @@
 """The word lists that reading and splitting use, from every language's `ingest.toml`."""
 
+import re
 import tomllib
+import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,14 +11,30 @@ _LANGUAGES = Path(__file__).parent
 
 
 @cache
-def words(key: str) -> frozenset[str]:
-    """A list that is written as words between spaces, such as "filler.topic_free"."""
-    return frozenset(word for listed in _lists(key) for word in listed.split())
+def words(key: str, language: str | None = None) -> frozenset[str]:
+    """A list of words between spaces, such as "filler.topic_free", of one language or of all."""
+    return frozenset(word for listed in _lists(key, language) for word in listed.split())
 
 
-def any_of(key: str) -> str:
+def any_of(key: str, language: str | None = None) -> str:
     """A list of regular expressions, as one."""
-    return f"(?:{'|'.join(pattern for listed in _lists(key) for pattern in listed)})"
+    patterns = [pattern for listed in _lists(key, language) for pattern in listed]
+    return f"(?:{'|'.join(patterns) or '(?!)'})"
+
+
+def by_language(key: str) -> dict[str, Any]:
+    """Each language's own list. Those that have no folder share one, under ""."""
+    table, name = key.split(".")
+    return {
+        code: own[table][name] for code, own in _languages().items() if name in own.get(table, ())
+    }
+
+
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    parts = unicodedata.normalize("NFD", text)
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", parts))
 
 
 @cache
@@ -26,12 +44,12 @@ def table(language: str, name: str) -> dict[str, Any]:
     return tomllib.loads(paths[language].read_text("utf-8")) if language in paths else {}
 
 
-def _lists(key: str) -> list[Any]:
-    table, name = key.split(".")
-    return [language[table][name] for language in _languages() if name in language.get(table, ())]
+def _lists(key: str, language: str | None) -> list[Any]:
+    return [own for code, own in by_language(key).items() if language in (None, code)]
 
 
 @cache
-def _languages() -> list[dict[str, Any]]:
-    paths = sorted(_LANGUAGES.glob("*/ingest.toml"))
-    return [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
+def _languages() -> dict[str, dict[str, Any]]:
+    paths = {path.parent.name: path for path in sorted(_LANGUAGES.glob("*/ingest.toml"))}
+    paths[""] = _LANGUAGES / "ingest.toml"
+    return {code: tomllib.loads(path.read_text(encoding="utf-8")) for code, path in paths.items()}

@@ -142,4 +142,6 @@ class NewReview(Closed):
     date: Day | None = None
     rating: float | None = None
     traveller_type: str | None = None
+    language: str | None = Field(None, description="Helps where the text is too short to tell.")
+    translation: str | None = Field(None, description="The review in English.")
     author: str | None = Field(None, description="Tells equal texts apart. It is not stored.")

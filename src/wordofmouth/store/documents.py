@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -14,6 +15,11 @@ Key = tuple[str, str, str]
 
 MAX_ID_CHARACTERS = 200
 ENGLISH = "en"
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese, for a character class.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+
+_WORD = re.compile(r"\w+")
+_WORD_WITH_VOWEL_SIGNS = re.compile("[\\w\u0900-\u0963\u0966-\u0eff\u1000-\u1049\u1780-\u17d3]+")
 
 
 class Part(NamedTuple):
@@ -75,6 +81,12 @@ class Document:
         entity_id, kind, doc_id, text, parts, *details = row
         parts = tuple(Part(*part) for part in json.loads(parts))
         return cls(entity_id, kind, doc_id, text, parts, *details)
+
+
+def letters(text: str) -> str:
+    """What is left to compare when case, spacing and punctuation are set aside."""
+    is_asian = not text.isascii() and len(text.encode(errors="replace")) > 2 * len(text)
+    return " ".join((_WORD_WITH_VOWEL_SIGNS if is_asian else _WORD).findall(text.casefold()))
 
 
 def content_hash(*values: object) -> str:

@@ -18,7 +18,7 @@ MARK, VERSION = "wordofmouth", 2
 _CSV_COLUMNS = (
     *("entity_id", "entity_name", "category", "aliases", "review_id", "date", "rating"),
     *("traveller_type", "text", "liked", "disliked", "question", "answer"),
-    *("rating_scale", "city", "address"),
+    *("rating_scale", "city", "address", "language", "translation"),
 )
 _WITHOUT_DOCUMENTS = (
     f"{catalogue.SELECT_ENTITIES} e"
@@ -42,6 +42,7 @@ def write_csv(database: Database, file: TextIO) -> None:
             about = [entity.id, entity.name, entity.kind, "|".join(entity.aliases), document.doc_id]
             details = [document.date, document.rating, document.traveller_type]
             rest = [document.scale, entity.city, entity.address]
+            rest += [document.language, document.translation]
             writer.writerow(map(_inert, [*about, *details, *_text_cells(document), *rest]))
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from wordofmouth.store.documents import Document, Side
+from wordofmouth.store.documents import ENGLISH, Document, Side
 
 SPLITTER_VERSION = 2
 
@@ -57,12 +57,13 @@ def _layout(document: Document) -> list[tuple[int, int, int, int]]:
     from wordofmouth.store.sentences import sentence_spans
 
     layout: list[tuple[int, int, int, int]] = []
+    language = document.language or ENGLISH
     for start, end, side, sentence in document.parts:
         if document.kind == "faq":
             layout.append((start, end, NO_SENTENCE, 0))
         elif sentence is not None:
             layout.append((start, end, sentence, SIDES.index(side)))
         else:
-            for first, last in sentence_spans(document.text[start:end]):
+            for first, last in sentence_spans(document.text[start:end], language):
                 layout.append((start + first, start + last, len(layout), SIDES.index(side)))
     return layout

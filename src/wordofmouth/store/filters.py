@@ -5,23 +5,19 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from wordofmouth.errors import WomError
+from wordofmouth.languages.codes import language_code
+from wordofmouth.languages.vocabulary import any_of, unaccented
 from wordofmouth.store.documents import usual_scale
 from wordofmouth.store.pool import Details
 
 Bound = float | str
 
 _ROUNDING = 1e-9
-_TRAVELLER_GROUPS = {
-    "business": re.compile(r"\b(business|work|colleagues?)\b"),
-    "family": re.compile(r"\bfamil(y|ies)\b"),
-    "couple": re.compile(r"\bcouples?\b"),
-    "solo": re.compile(r"\b(solo|alone)\b"),
-    "friends": re.compile(r"\b(friends?|groups?)\b"),
-}
+_TRAVELLER_GROUPS = ("business", "family", "couple", "solo", "friends")
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +93,15 @@ _NAMES = [field.name for field in fields(Filters)]
 
 def traveller_groups(text: str) -> list[str]:
     """The usual kinds of traveller that `text` names: "Couples" and "As a couple" are one."""
-    return [group for group, words in _TRAVELLER_GROUPS.items() if words.search(text.casefold())]
+    if text in _TRAVELLER_GROUPS:
+        return [text]
+    text = unaccented(text.casefold())
+    return [group for group in _TRAVELLER_GROUPS if _names_of(group).search(text)]
+
+
+@cache
+def _names_of(group: str) -> re.Pattern[str]:
+    return re.compile(rf"\b{unaccented(any_of(f'travellers.{group}'))}\b")
 
 
 @lru_cache(maxsize=256)
@@ -144,9 +148,9 @@ def _are_reversed(low: Bound, high: Bound) -> bool:
 def _language(value: object) -> str | None:
     if value is None:
         return None
-    if code := isinstance(value, str) and re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", value.lower()):
-        return code[1]
-    raise WomError(f'language is {value!r:.60}. Give an ISO code such as "en" or "de".')
+    if code := isinstance(value, str) and language_code(value[:50]):
+        return code
+    raise WomError(f'language is {value!r:.60}. Give an ISO code such as "de", or its name.')
 
 
 def _traveller_type(value: object) -> str | None:

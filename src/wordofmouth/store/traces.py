@@ -10,7 +10,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from wordofmouth.store.database import Database, each
-from wordofmouth.store.documents import Document, content_hash
+from wordofmouth.store.documents import Document, content_hash, letters
 
 # Ids this short may be row numbers, which other files reuse for other reviews.
 ROW_NUMBER_CHARACTERS = 6
@@ -87,14 +87,14 @@ class Trace(NamedTuple):
 
 
 def trace_of(document: Document, source: str = "", identity: str = "", author: str = "") -> Trace:
-    words = re.findall(r"\w+", document.text.casefold())
-    text = " ".join(words) or document.text
+    words = letters(document.text)
+    text = words or document.text
     return Trace(
         "",
         *document.key,
         source,
         text and content_hash(text),
-        min(max(len(words), len(text.encode()) // _BYTES_A_WORD), _DISTINCTIVE_WORDS),
+        min(max(len(words.split()), len(text.encode()) // _BYTES_A_WORD), _DISTINCTIVE_WORDS),
         identity,
         text and document.digest,
         document.date,

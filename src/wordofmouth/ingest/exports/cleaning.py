@@ -2,21 +2,26 @@
 
 import html
 import re
+import string
 from itertools import pairwise
 
 import ftfy
 
-from wordofmouth.ingest.exports.language import language_of
 from wordofmouth.ingest.exports.privacy import masked
 from wordofmouth.ingest.exports.replies import without_reply
 from wordofmouth.languages.vocabulary import any_of
 from wordofmouth.store.database import storable
+from wordofmouth.store.documents import ENGLISH, letters
 
 MAX_NAME_CHARACTERS = 500
 
 _REPAIRS = ftfy.TextFixerConfig(
     unescape_html=False, uncurl_quotes=False, fix_character_width=True, explain=False
 )
+# Chinese and Japanese keep their wide punctuation.
+_WIDE_REPAIRS = _REPAIRS._replace(fix_character_width=False)
+_WIDE_SCRIPT = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_NARROWED = {ord(c) + 0xFEE0: c for c in f"{string.ascii_letters}{string.digits}@.+-"}
 _NEEDS_REPAIR = re.compile(r"[^\t\n -~]")
 _ENTITY = re.compile(r"&(amp;)?(#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]{2,10});")
 _ATTRIBUTES = r"(?:\s+[\w:-]+=[^<>]*)?\s*/?>"
@@ -51,20 +56,14 @@ _BOILERPLATE = re.compile(
 )
 _DELETED = re.compile(any_of("boilerplate.deleted"), re.IGNORECASE)
 _READ_MORE = re.compile(
-    r"(?:(?<=[^\sA-Z])More|(?<=[.!?…][ \n])More|(?<=[A-Z]{2})More"
+    r"(?:(?:(?<=[^\sA-Z])|(?<=[.!?…][ \n])|(?<=[A-Z]{2}))"
+    rf"{any_of('boilerplate.glued')}"
     rf"|(?:(?<=[.!?…])\s?|\n)(?i:{any_of('boilerplate.read_more')})|READ MORE)$"
 )
 # In the language of whoever fetched the page.
-_TRANSLATED = re.compile(
-    r"\((?:(?:Translated by|Übersetzt von|Traduit par|Traducido por|Traducción de|Tradotto da"
-    r"|Traduzione di|Traduzido pelo|Tradução do|Vertaald door|Przetłumaczone przez|Översatt av"
-    r"|Oversat af|Oversatt av|Переведено|Diterjemahkan oleh) Google"
-    r"|Google ?(?:による翻訳|번역 제공|tarafından çevrildi)|由 ?Google ?(?:提供)?翻[译譯])\)"
-)
-_ORIGINAL = re.compile(
-    r"\((?:Originale?|Origineel|Avis d'origine|Texto original|Oryginał|Orijinal|Оригинал|Asli"
-    r"|原文|원본|원문)\)"
-)
+_TRANSLATED = re.compile(rf"\({any_of('boilerplate.translated')}\)")
+_INTO_ENGLISH = re.compile(any_of("boilerplate.translated", ENGLISH))
+_ORIGINAL = re.compile(rf"\({any_of('boilerplate.original')}\)")
 _UNTICKED = "[☐□◻⬜🔲🔳]\ufe0f?|\\[ \\]|\\( \\)"
 _TICKED = "[☑☒✅✔✓■◼⬛]\ufe0f?|\\[[xX✓✔]\\]|\\([xX]\\)"
 _BOX = re.compile(f"((?:- )?(?:{_UNTICKED}))|(?:- )?(?:{_TICKED})")
@@ -75,24 +74,22 @@ def clean_line(cell: str) -> str:
     return " ".join(without_markup(cell[: 10 * MAX_NAME_CHARACTERS]).split())[:MAX_NAME_CHARACTERS]
 
 
-def clean_text(cell: str, reply: str = "") -> str:
-    """The reviewer's words alone. `reply` is the owner's, if the export also gives it apart."""
+def clean_text(cell: str, reply: str = "", translated: bool = False) -> str:
+    """The reviewer's words alone, or with `translated` Google's English for them, if it has any.
+
+    `reply` is the owner's, if the export also gives it apart.
+    """
     text = without_reply(without_markup(cell), reply and without_markup(reply))
     if "Google" in text:
-        text = _in_one_language(text)
+        text = _in_one_language(text, translated)
     text = _BOILERPLATE.sub("", _without_unticked(text))
     text = masked(re.sub(r" ?\n\s*", "\n", text) if "\n" in text else text).strip()
-    ending = _READ_MORE.search(text, max(0, len(text) - 12))
+    ending = _READ_MORE.search(text, max(0, len(text) - 20))
     return text[: ending.start()].strip() if ending else text
 
 
 def says_deleted(cell: str) -> bool:
     return bool(_DELETED.fullmatch(cell))
-
-
-def letters(text: str) -> str:
-    """What is left to compare when case, spacing and punctuation are set aside."""
-    return " ".join(re.findall(r"\w+", text.casefold()))
 
 
 def repeats_body(title: str, body: str) -> bool:
@@ -105,21 +102,22 @@ def without_markup(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(lambda found: html.unescape(f"&{found[2]};"), text)
     if _NEEDS_REPAIR.search(text):
-        text = storable(ftfy.fix_text(text, _REPAIRS)).replace("\u200b", "")
+        repairs = _WIDE_REPAIRS if _WIDE_SCRIPT.search(text) else _REPAIRS
+        text = storable(ftfy.fix_text(text, repairs)).replace("\u200b", "").translate(_NARROWED)
     for sign, pattern, replacement in _REWRITES:
         if sign in text:
             text = pattern.sub(replacement, text)
     return text.strip()
 
 
-def _in_one_language(text: str) -> str:
+def _in_one_language(text: str, in_english: bool) -> str:
     """Google puts its translation after the original, or before it with "(Original)" between."""
     if not (mark := _TRANSLATED.search(text)):
         return text
     translated, *after = _ORIGINAL.split(text[mark.end() :], maxsplit=1)
     original = f"{text[: mark.start()]}{''.join(after)}".strip()
-    is_into_english = mark[0].startswith("(Translated") and language_of(translated) == "en"
-    return translated.strip() if is_into_english or not original else original
+    is_wanted = in_english and _INTO_ENGLISH.search(mark[0])
+    return translated.strip() if is_wanted or not original else original
 
 
 def _without_unticked(text: str) -> str:

@@ -12,7 +12,6 @@ from wordofmouth.store.traces import Trace
 Reason = Literal[
     "no_text",
     "filler",
-    "not_english",
     "owner_reply",
     "unpublished",
     "too_long",

@@ -2,16 +2,34 @@
 
 import re
 
-from wordofmouth.ingest.exports.cleaning import letters
-from wordofmouth.languages import vocabulary
-from wordofmouth.languages.vocabulary import any_of
-from wordofmouth.store.documents import Side
+from wordofmouth.languages.vocabulary import any_of, by_language, unaccented
+from wordofmouth.store.documents import Side, letters
 
-_PLACEHOLDER = re.compile(any_of("filler.placeholders"))
-_DENIAL = re.compile(rf"\b{any_of('filler.denials')}\b")
-_PRAISE = re.compile(rf"\b{any_of('filler.praise')}\b")
-_REAL_COMPLAINT = re.compile(rf"\b{any_of('filler.complaints')}$")
-_TOPIC_FREE = vocabulary.words("filler.topic_free")
+_PLACEHOLDER = re.compile(unaccented(any_of("filler.placeholders")))
+
+
+class _Language:
+    """Each is judged alone: "Kein Bad" is a complaint, though "bad" says nothing in English."""
+
+    def __init__(self, code: str, topic_free: str) -> None:
+        denials, praise, complaints = (
+            unaccented(any_of(f"filler.{name}", code))
+            for name in ("denials", "praise", "complaints")
+        )
+        self._topic_free = frozenset(unaccented(topic_free).split())
+        self._denial, self._praise = re.compile(rf"\b{denials}\b"), re.compile(rf"\b{praise}\b")
+        self._complaint = re.compile(rf"\b{complaints}$")
+
+    def is_filler(self, words: str, side: Side) -> bool:
+        if not self._topic_free.issuperset(words.split()):
+            return False
+        if side == "liked":
+            return bool(self._denial.search(words))
+        says_no_more = self._denial.search(words) or self._praise.search(words)
+        return bool(says_no_more) and not self._complaint.search(words)
+
+
+_LANGUAGES = [_Language(*own) for own in by_language("filler.topic_free").items()]
 
 
 def is_filler(text: str, side: Side | None = None) -> bool:
@@ -20,13 +38,7 @@ def is_filler(text: str, side: Side | None = None) -> bool:
         return True
     if len(text) > 200:
         return False
-    words = letters(text)
+    words = unaccented(letters(text))
     if _PLACEHOLDER.fullmatch(words):
         return True
-    if side is None or not _TOPIC_FREE.issuperset(words.split()):
-        return False
-    if side == "liked":
-        return bool(_DENIAL.search(words))
-    return bool(_DENIAL.search(words) or _PRAISE.search(words)) and not _REAL_COMPLAINT.search(
-        words
-    )
+    return side is not None and any(language.is_filler(words, side) for language in _LANGUAGES)

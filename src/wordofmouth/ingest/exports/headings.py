@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import zip_longest
+
+from wordofmouth.languages.vocabulary import any_of, by_language, unaccented
 
 CONTENT_ROLES = frozenset({"text", "liked", "disliked", "question", "answer"})
 
@@ -24,7 +27,7 @@ _TIERS = {
         f"{_OF_REVIEW}(full )?(text|body|content|comments?|feedback)( (text|full|original))?",
         "(customer )?(caption|message|opinion|testimonial|remarks?|verbatim|snippet)|text text"
         "|overall( comments?| experience)?|(public|general|additional) (review|comments?|feedback)"
-        "|(please )?(tell us( more)? about|describe|share) your .+|kommentar|commentaire|comentario"
+        "|(please )?(tell us( more)? about|describe|share) your .+"
         "|(do you have )?any (other |further )?(comments|feedback).*",
     ),
     "translation": (
@@ -44,7 +47,7 @@ _TIERS = {
     ),
     "reply": (
         f"((owner|host|company|business|developer|management|seller|{_THING})( s)? |review )?"
-        f"(reply|response)( from( the)? owner)?( {_BODY})?|owner answer|antwort|réponse|respuesta",
+        f"(reply|response)( from( the)? owner)?( {_BODY})?|owner answer",
     ),
     "question": ("(faq )?(questions?|q)( text)?",),
     "answer": ("(faq )?(answers?|a)( text)?",),
@@ -82,7 +85,7 @@ _TIERS = {
         f"relative {_WHEN}|(stay|visit|travel|experience) date|date (of )?(stay|visit|experience)",
         f"{_OF_REVIEW}(creation|submit|publication|added|received|entry) {_WHEN}.*"
         f"|{_WHEN} (added|received|utc|gmt|created .+)|{_OF_REVIEW}(unix|iso|utc) {_WHEN}"
-        f"|(comment|feedback|recorded|completion) {_WHEN}|when|datum|fecha|data",
+        f"|(comment|feedback|recorded|completion) {_WHEN}|when",
         f"{_OF_REVIEW}({_WHEN} )?(last )?(updated?|modified|edited)( (at|on))?( {_WHEN})?",
     ),
     "retrieved": (f"(retriev(al|ed)|scraped?|crawl(ed)?|exported|fetched)( (at|on|{_WHEN}))?",),
@@ -93,14 +96,17 @@ _TIERS = {
         f"{_OF_REVIEW}((overall|star|bubble|my) )*(ratings?|score|stars?)"
         "( (out of|of|max|\\d+ to|\\d+))?( \\d+)?( (stars?|score|number|given))?"
         "|(number|no) of stars|star count|rate|bubbles|csat|nps( score)?"
-        "|review rating rating value|(.+ )?rating rating|how (would|do|did) you rate .+"
-        "|bewertung|sterne|note|nota|puntuación|valoración|calificación|valutazione|voto|beoordeling",
+        "|review rating rating value|(.+ )?rating rating|how (would|do|did) you rate .+",
     ),
     "scale": ("(rating |score )?(scale|out of)|(review rating )?(max|best) (rating|score)",),
     "site": ("(review )?(source|platform|channel|site|website|ota)( name)?",),
     "traveller_type": (
         "(travell?er|trip|travel|guest|group) ?(type|group)|type (of )?(travell?er|trip)",
         "travell?ed (as|with)|tags",
+    ),
+    "language": (
+        f"{_OF_REVIEW}original lang(uage)?( code)?",
+        f"({_OF_REVIEW}|reviewer |content |text |original text )(lang(uage)?|locale)( (code|iso))?",
     ),
     "author": (
         f"(reviews? )?{_PERSON} ?id",
@@ -114,6 +120,10 @@ _TIERS = {
     "name": ("name",),
 }
 _PATTERNS = {role: [re.compile(tier) for tier in tiers] for role, tiers in _TIERS.items()}
+_NEVER = {
+    what: re.compile(rf"\b{unaccented(any_of(f'headings.not_{what}'))}\b")
+    for what in ("review", "entity", "date")
+}
 ROLES = tuple(role for role in _TIERS if role not in ("id", "name"))
 
 _NEVER_A_REVIEW = re.compile(
@@ -153,12 +163,33 @@ def words_of(heading: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _roles(words: str) -> dict[str, int]:
+    """No name in another language is as sure as the surest in English."""
+    return _matches(words, _PATTERNS, 0) or _matches(unaccented(words), _other_languages(), 1)
+
+
+def _matches(words: str, tiers: dict[str, list[re.Pattern[str]]], first: int) -> dict[str, int]:
     return {
         role: tier
-        for role, patterns in _PATTERNS.items()
-        for tier, pattern in reversed(list(enumerate(patterns)))
+        for role, patterns in tiers.items()
+        for tier, pattern in reversed(list(enumerate(patterns, first)))
         if pattern.fullmatch(words)
     }
+
+
+@cache
+def _other_languages() -> dict[str, list[re.Pattern[str]]]:
+    return {
+        role: [
+            re.compile(unaccented("|".join(filter(None, tier))))
+            for tier in zip_longest(*by_language(f"headings.{role}").values())
+        ]
+        for role in _TIERS
+    }
+
+
+def _is_never(what: str, in_english: re.Pattern[str], heading: str) -> bool:
+    words = words_of(heading)
+    return bool(in_english.search(words) or _NEVER[what].search(unaccented(words)))
 
 
 def roles_of(heading: str) -> dict[str, int]:
@@ -168,15 +199,15 @@ def roles_of(heading: str) -> dict[str, int]:
 
 
 def may_be_review(heading: str) -> bool:
-    return not _NEVER_A_REVIEW.search(words_of(heading))
+    return not _is_never("review", _NEVER_A_REVIEW, heading)
 
 
 def may_be_entity(heading: str) -> bool:
-    return not _NEVER_AN_ENTITY.search(words_of(heading))
+    return not _is_never("entity", _NEVER_AN_ENTITY, heading)
 
 
 def may_be_date(heading: str) -> bool:
-    return not _NEVER_A_REVIEWS_DATE.search(words_of(heading))
+    return not _is_never("date", _NEVER_A_REVIEWS_DATE, heading)
 
 
 def describes_thing(heading: str) -> bool:

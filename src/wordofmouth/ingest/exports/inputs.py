@@ -10,17 +10,24 @@ from pathlib import Path
 
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports import binary, dump, feeds, track, values
+from wordofmouth.ingest.exports.cleaning import clean_text
 from wordofmouth.ingest.exports.dates import DateOrder
 from wordofmouth.ingest.exports.delimited import delimited_grid
 from wordofmouth.ingest.exports.entries import Blank, Entry, Input, Reason
 from wordofmouth.ingest.exports.file_names import series_of, stem_of, subject_in, telling_folders
-from wordofmouth.ingest.exports.headings import ROLES, roles_of, words_of
+from wordofmouth.ingest.exports.headings import CONTENT_ROLES, ROLES, roles_of, words_of
 from wordofmouth.ingest.exports.json_rows import json_rows, lists_records, with_records_opened
 from wordofmouth.ingest.exports.json_text import json_reader
-from wordofmouth.ingest.exports.language import is_english_usual
+from wordofmouth.ingest.exports.language import usual_languages
 from wordofmouth.ingest.exports.layout import Layout, entities_layout, reviews_layout
 from wordofmouth.ingest.exports.marks import Marks, mark_of
-from wordofmouth.ingest.exports.reviews import Conventions, read_blank, read_entity, read_row
+from wordofmouth.ingest.exports.reviews import (
+    MAX_REVIEW_CHARACTERS,
+    Conventions,
+    read_blank,
+    read_entity,
+    read_row,
+)
 from wordofmouth.ingest.exports.roles import ENTITY_ROLES, NoTextError
 from wordofmouth.ingest.exports.sample import Sample
 from wordofmouth.ingest.exports.streams import detect_encoding, open_bytes, open_text
@@ -161,11 +168,12 @@ def _table_input(table: Table, path: Path, folder: str, options: ReadOptions) ->
     layout = reviews_layout(table.name, sample, given, options.name is not None)
     profile = layout.profile
     survey = Survey(table, layout, None if "status" in options.columns else Marks(sample))
-    texts = (layout.columns.get(role, ()) for role in ("text", "liked", "disliked"))
+    texts = chain.from_iterable(layout.columns.get(role, ()) for role in sorted(CONTENT_ROLES))
+    cells = chain.from_iterable(map(sample.filled, texts))
     conventions = Conventions(
         survey.dates.order(table.name, options.date_order),
         survey.ratings,
-        is_english_usual(chain.from_iterable(map(sample.filled, chain.from_iterable(texts)))),
+        usual_languages(list(map(_own_words, cells))),
     )
     subject = _subject(table, path, layout)
     name = options.name
@@ -213,6 +221,10 @@ def _table_input(table: Table, path: Path, folder: str, options: ReadOptions) ->
         unused=survey.unused,
         scales=survey.scales,
     )
+
+
+def _own_words(cell: str) -> str:
+    return clean_text(cell[:MAX_REVIEW_CHARACTERS]) if "Google" in cell else cell
 
 
 def _subject(table: Table, path: Path, layout: Layout) -> str:

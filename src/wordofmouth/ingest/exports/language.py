@@ -1,47 +1,79 @@
-"""Telling a review's language, in texts as short as one word."""
+"""Telling a review's language, in texts as short as one word.
+
+Common words settle most English without the identifier, which takes most of a second to load.
+Otherwise its odds are weighed with those words, and with what the rest of the file is in.
+"""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache
-from itertools import islice
 from typing import Any
 
-from wordofmouth.languages.vocabulary import words
+from wordofmouth.languages.codes import MAJOR
+from wordofmouth.languages.vocabulary import by_language
+from wordofmouth.store.documents import ENGLISH
+from wordofmouth.store.lexicon import COINED, rarity, stem
 
-_LANGUAGES = """en es fr de it pt nl ca pl cs sk sv da no fi ro hu tr ru uk bg el he ar fa hi bn ta
-    th vi id zh ja ko hr sr sl lt lv et""".split()  # noqa: SIM905
-# Short English often scores best as another language, though never by this much.
-_ODDS_AGAINST = 20
-_JUDGED_CHARACTERS = 1_000
+Usual = frozenset[str]
+ENGLISH_FILE: Usual = frozenset({ENGLISH})
+
+_FREQUENT = "ca pl cs sv da no fi ro hu tr uk el he th vi id ja ko"
+# How much likelier a language is thought, before the identifier has its say.
+_PRIORS = dict.fromkeys(_FREQUENT.split(), 1.0) | dict.fromkeys(MAJOR, 3.0) | {"es": 5.0}
+_RARE, _USUAL, _STATED, _COMMON_WORD, _ENGLISH_WORD = 0.1, 20, 1_000, 5, 4
+_JUDGED_CHARACTERS, _JUDGED_TEXTS = 1_000, 60
 _FEW_WORDS = 6
+_USUAL_SHARE = 0.1
+_WORD = re.compile(r"[a-z\xdf-\xf6\xf8-\u024f]+|[^\W\d_]")
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f]")
 
 
-def language_of(text: str, among_english: bool = True) -> str:
-    """An ISO 639-1 code. `among_english` says that English is usual in the rest of the file."""
+def language_of(text: str, usual: Usual = ENGLISH_FILE, stated: str | None = None) -> str:
+    """An ISO 639-1 code. What the export has `stated` may only be the reviewer's setting."""
     text = text[:_JUDGED_CHARACTERS].lower()
-    pieces = re.findall(r"[a-z]+|[^\W\d_]", text)
-    if 6 * sum(map(words("language.english").__contains__, pieces)) >= len(pieces):
-        return "en"
-    if among_english and _is_short(text) and _may_be_english(text):
-        return "en"
-    ranked = _identifier().rank(text)
-    return "en" if ranked[0][1] < _ODDS_AGAINST * dict(ranked)["en"] else ranked[0][0]
+    words = _WORD.findall(text)
+    votes = Counter(code for word in words for code in _speakers().get(word, ()))
+    english, foreign = votes[ENGLISH], max((votes[c] for c in votes if c != ENGLISH), default=0)
+    if english > foreign and 6 * english >= len(words):
+        return ENGLISH
+    priors = dict.fromkeys(usual, float(_USUAL)) | ({stated: _STATED} if stated else {})
+    if _is_short(text) and not foreign:
+        known = [word for word in words if word.isascii() and rarity(stem(word)) < COINED]
+        if priors.keys() == {ENGLISH} or (known == words and sum(len(w) > 2 for w in words) > 2):
+            return ENGLISH
+        if known == words:
+            lean = max(priors.values(), default=1) / (1 if ENGLISH in usual else _USUAL)
+            priors[ENGLISH] = lean * _ENGLISH_WORD ** len(words)
+    odds = {
+        code: chance
+        * _PRIORS.get(code, _RARE)
+        * priors.get(code, 1)
+        * _COMMON_WORD ** min(votes[code], 3)
+        for code, chance in _identifier().rank(text)
+    }
+    return max(odds, key=odds.__getitem__)
 
 
-def is_english_usual(texts: Iterable[str]) -> bool:
-    """Judged by the texts that are long enough to tell."""
-    long = islice((text for text in texts if not _is_short(text)), 50)
-    languages = [language_of(text) for text in long]
-    return 5 * languages.count("en") >= len(languages)
+def usual_languages(texts: Sequence[str]) -> Usual:
+    """Those of a tenth of a file, by the texts that are long enough to tell, or else by all."""
+    long = [text for text in texts if not _is_short(text)] or [" ".join(texts)]
+    found = Counter(map(language_of, long[:: -(-len(long) // _JUDGED_TEXTS)]))
+    return frozenset(code for code in found if found[code] >= _USUAL_SHARE * found.total())
 
 
 def _is_short(text: str) -> bool:
     return len(text.split()) <= _FEW_WORDS and not _NOT_LATIN.search(text)
 
 
-def _may_be_english(text: str) -> bool:
-    return words("language.foreign").isdisjoint(re.findall(r"\w+", text))
+@cache
+def _speakers() -> dict[str, list[str]]:
+    """The languages that each common word is of."""
+    speakers: dict[str, list[str]] = {}
+    for code, listed in by_language("language.common").items():
+        for word in listed.split():
+            speakers.setdefault(word, []).append(code)
+    return speakers
 
 
 @cache
@@ -49,5 +81,5 @@ def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages(_LANGUAGES)
+    identifier.set_languages([code for code in identifier.labels if len(code) == 2])
     return identifier

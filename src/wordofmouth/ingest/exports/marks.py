@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Literal, get_args
 
-from wordofmouth.ingest.exports.cleaning import letters
 from wordofmouth.ingest.exports.headings import words_of
 from wordofmouth.ingest.exports.sample import Sample
 from wordofmouth.ingest.exports.table import Cells
 from wordofmouth.ingest.exports.values import is_missing
 from wordofmouth.languages.vocabulary import any_of
+from wordofmouth.store.documents import letters
 
 # The first that a row has counts.
 Mark = Literal["owner_reply", "deleted", "unpublished"]
@@ -25,7 +25,8 @@ _TRUE = frozenset({"true", "1", "yes", "y", "t"})
 _FALSE = frozenset({"false", "0", "no", "n", "f"})
 
 _OF_ROW = "((reviews?|comment|moderation|approval|publication|publish) )?"
-_STATUS = re.compile(f"{_OF_ROW}(status|state|moderation|visibility)|curated")
+_OTHER_STATUS = any_of("headings.status")
+_STATUS = re.compile(f"{_OF_ROW}(status|state|moderation|visibility)|curated|{_OTHER_STATUS}")
 _IS_SHOWN = re.compile(f"{_OF_ROW}(is )?(approved|published|visible)")
 _IS_GONE = re.compile(f"{_OF_ROW}(is |marked as )?(deleted|removed|hidden|spam|rejected)")
 _GONE_AT = re.compile(f"{_OF_ROW}(deleted|removed) (at|on|date)")
@@ -69,7 +70,8 @@ class Marks:
         is_moderated = any(_PUBLISHED(value) or _DELETED(value) for value in seen)
         if _STATUS.fullmatch(heading):
             # Elsewhere, what is pending may be the reply or the order.
-            is_pending = heading != "status" and any(map(_PENDING, seen))
+            is_bare = re.fullmatch(f"status|{_OTHER_STATUS}", heading)
+            is_pending = not is_bare and any(map(_PENDING, seen))
             return _status if is_moderated or is_pending else None
         if _IS_SHOWN.fullmatch(heading):
             return _shown if is_moderated or seen.keys() & (_TRUE | _FALSE) else None

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from wordofmouth.languages.vocabulary import any_of
+from wordofmouth.store.documents import UNSPACED
 
+_GAP = "\u200b"
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-zA-Z]{2,}")
 _SPELLED_EMAIL = re.compile(
     r"(?i)(?<![\w.+-])[\w.+-]{1,64} ?[\[(]at[\])] ?[\w-]{1,63}"
@@ -26,6 +28,11 @@ _SOCIAL_SECURITY = re.compile(r"\d{3}-\d\d-\d{4}")
 _NORTH_AMERICAN = re.compile(
     r"(?:1[ .-]?)?(?:\([2-9]\d\d\)[ -]?|[2-9]\d\d[ ./–-])\d{3}[ .–-]?\d{4}"
 )
+# India's, China's, and Spain's or Portugal's.
+_MOBILE = re.compile(
+    r"[6-9]\d{4}[ -]\d{5}|1[3-9]\d([ -]?)\d{4}\1\d{4}"
+    r"|[679]\d\d(?:(?: \d\d){3}|(?: (?!000)\d{3}){2})"
+)
 _LOCAL = re.compile(r"(?!\d\d0-\d\d[05]0)[2-9]\d\d-\d{4}")
 # Where a number is dialled with a 0 in front.
 _TRUNK_REGIONS = ("GB", "IE", "AU", "NZ", "ZA", "IN", "FR", "DE", "NL")
@@ -38,19 +45,30 @@ _DATE_TIME_OR_SUM = re.compile(
 
 
 def _before(key: str) -> re.Pattern[str]:
-    links = rf"(?:[ .:#-]{{0,3}}{any_of('private.links')}\b){{0,3}}"
-    return re.compile(rf"(?i)(?<![a-z]){any_of(key)}{links}(?!(?<=[a-z]{{4}})\. )[ .:#=-]{{0,4}}$")
+    links = rf"(?:[ .:#-]{{0,3}}{any_of('private.links')}(?!\w)){{0,3}}"
+    return re.compile(
+        rf"(?i)(?<![a-z]){any_of(key)}{links}(?!(?<=[a-z]{{4}})\. )[ .:：#={_GAP}-]{{0,4}}$"
+    )
 
 
 _SAYS_PHONE, _SAYS_ACCOUNT, _SAYS_CARD, _SAYS_IMPERSONAL = (
     _before(f"private.{kind}") for kind in ("phone", "account", "card", "impersonal")
 )
-_UNIT = re.compile(rf"(?i) ?{any_of('private.units')}(?![a-z])")
+_UNIT = re.compile(rf"(?i)[ {_GAP}]?{any_of('private.units')}(?![a-z])")
 _CALLING = re.compile(rf"(?i)\b{any_of('private.calling')}")
 _CUE_CHARACTERS = 50
+_SCRIPT_CHANGE = re.compile(f"(?<=[{UNSPACED}])(?=[!-~])|(?<=[!-~])(?=[{UNSPACED}])")
 
 
 def masked(text: str) -> str:
+    if text.isascii():
+        return _masked(text)
+    # Where a script has no spaces, a number or an address needs some to be told from the words.
+    spaced = _SCRIPT_CHANGE.sub(_GAP, text)
+    return _masked(spaced).replace(_GAP, "")
+
+
+def _masked(text: str) -> str:
     if "@" in text:
         text = EMAIL.sub("[e-mail]", text)
     if "at]" in text or "at)" in text:
@@ -98,6 +116,7 @@ def _masked_figures(found: re.Match[str]) -> str:
 
 
 def _kind_by_shape(number: str, before: str) -> str | None:
+    number = re.sub(r"\d", lambda figure: str(int(figure[0])), number)
     digits = re.sub(r"\D", "", number)
     if not 8 <= len(digits) <= 19 or _DATE_TIME_OR_SUM.match(number):
         return None
@@ -120,8 +139,8 @@ def _kind_by_shape(number: str, before: str) -> str | None:
         is_phone = 10 <= len(digits) <= 11 + is_spaced and (
             digits.startswith("07") or any(_is_phone(digits, r) for r in _TRUNK_REGIONS)
         )
-    elif re.fullmatch(r"\d{5}[ -]\d{5}", number):
-        is_phone = digits[0] in "6789"  # An Indian mobile.
+    elif _MOBILE.fullmatch(number):
+        is_phone = True
     else:
         is_phone = bool(_NORTH_AMERICAN.fullmatch(number)) or (
             not is_spaced and len(digits) > 9 and _is_phone(digits, "US")

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from wordofmouth.ingest.exports.cleaning import letters
 from wordofmouth.ingest.exports.values import is_missing
 from wordofmouth.ingest.profiles import Profile, profiles
+from wordofmouth.store.documents import letters
 
 _USUAL_SCALES = (5.0, 10.0, 100.0)
 _SCALES = (3, 4, 5, 6, 7, 10, 20, 100)

@@ -17,12 +17,7 @@ _HEADING = re.compile(
 )
 _MAY_HAVE_HEADING = re.compile(rf"{_FROM}|{_LABEL}")
 # Google heads a reply in the language of whoever fetched the page.
-_LOCALISED_HEADING = re.compile(
-    "Antwort (?:vom Inhaber|des Inhabers)|Réponse du propriétaire|Respuesta del propietario"
-    "|Risposta (?:dal|del) (?:proprietario|titolare)|Resposta do proprietário"
-    "|Reactie van de eigenaar|Odpowiedź właściciela|Svar från ägaren|Svar fra (?:ejeren|eieren)"
-    "|Ответ владельца|İşletme sahibinin yanıtı|Tanggapan dari pemilik|オーナーからの返信|业主回复"
-)
+_LOCALISED_HEADING = re.compile(rf"{any_of('replies.platform_headings')}(?P<colon> ?: ?)?")
 _OWNERS_OPENING = re.compile(rf"{any_of('replies.owner_openings')}\b", re.IGNORECASE)
 _OWNERS_PHRASE = re.compile(rf"\b{any_of('replies.owner_phrases')}\b", re.IGNORECASE)
 _GUESTS_OPENING = re.compile(rf"{any_of('replies.guest_openings')}(?![a-z])|\W", re.IGNORECASE)
@@ -35,7 +30,7 @@ def without_reply(text: str, reply: str = "") -> str:
     """`reply` is the owner's reply, if the export also gives it apart."""
     if len(reply) >= _SHORTEST_COPY and text.endswith(reply) and text != reply:
         text = f"{text.removesuffix(reply)}\0"
-    if found := _LOCALISED_HEADING.search(text):
+    if (found := _LOCALISED_HEADING.search(text)) and not _is_guests(found):
         text = text[: found.start()]
     if _MAY_HAVE_HEADING.search(text.lower()):
         for found in _HEADING.finditer(text):
@@ -48,6 +43,14 @@ def is_by_owner(author: str, entity_name: str) -> bool:
     """Whether a row's author is signed as what is reviewed, or as its owner. Both are `letters`."""
     role = f" {author} ".replace(f" {entity_name} ", " ").strip()
     return bool(author) and (not role or bool(_SIGNATURE.fullmatch(role)))
+
+
+def _is_guests(heading: re.Match[str]) -> bool:
+    """As in "Respuesta del propietario: ninguna", which is no reply."""
+    after = heading.string[heading.end() :]
+    if _OWNERS_OPENING.match(after.lstrip()) or re.match(rf"(?i)\s?{_STAMP}", after):
+        return False
+    return bool(heading["colon"] and after[:1].isalpha() and _GUESTS_OPENING.match(after))
 
 
 def _starts_reply(heading: re.Match[str]) -> bool:

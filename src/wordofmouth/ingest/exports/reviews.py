@@ -10,7 +10,6 @@ from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports import values
 from wordofmouth.ingest.exports.cleaning import (
     clean_text,
-    letters,
     repeats_body,
     says_deleted,
     without_markup,
@@ -19,17 +18,20 @@ from wordofmouth.ingest.exports.dates import DateOrder, parse_date
 from wordofmouth.ingest.exports.entries import Blank, Entry, Reason
 from wordofmouth.ingest.exports.filler import is_filler
 from wordofmouth.ingest.exports.headings import roles_of
-from wordofmouth.ingest.exports.language import language_of
+from wordofmouth.ingest.exports.language import ENGLISH_FILE, Usual, language_of
 from wordofmouth.ingest.exports.privacy import masked
 from wordofmouth.ingest.exports.ratings import RatingColumn
 from wordofmouth.ingest.exports.replies import is_by_owner
 from wordofmouth.ingest.exports.table import Cells, cell_text
+from wordofmouth.languages.codes import language_code
 from wordofmouth.store.documents import (
+    ENGLISH,
     Document,
     Side,
     content_hash,
     faq_document,
     join_parts,
+    letters,
 )
 from wordofmouth.store.pool import Entity
 
@@ -47,13 +49,12 @@ _BOXES: dict[str, Side | None] = {
 _LABEL = re.compile(r"([^:?·\n]{1,80})[:?·]\s*")
 _FIELDS = (
     *("entity_id", "entity_name", "kind", "review_id", *_BOXES),
-    *("date", "rating", "scale", "traveller_type", "author"),
+    *("date", "rating", "scale", "traveller_type", "author", "language", "translation"),
 )
 _REFUSALS = {
     "no_text": "has no text. Send it as text, or as liked and disliked",
     "too_long": f"is over {MAX_REVIEW_CHARACTERS:,} characters long. Shorten it",
     "owner_reply": "is signed as the owner's. Leave it out",
-    "not_english": "is not in English. Send a translation",
 }
 
 
@@ -63,7 +64,7 @@ class Conventions:
 
     date_order: DateOrder = "dmy"
     ratings: RatingColumn = field(default_factory=RatingColumn)
-    is_english_usual: bool = True
+    languages: Usual = ENGLISH_FILE
 
 
 def read_entity(cells: Cells) -> Entity:
@@ -91,7 +92,7 @@ def read_row(
         return "too_long"
     doc_id = values.parse_id(cells.get("review_id", ""))
     if "question" in cells and "answer" in cells:
-        entry = _read_faq(cells, entity, doc_id)
+        entry = _read_faq(cells, entity, doc_id, conventions)
     elif says_deleted(cells.get("text", "")):
         entry, deleted = "filler", True
     else:
@@ -122,6 +123,8 @@ def single_review(fields: Mapping[str, Any]) -> tuple[Entity, Document]:
     entity = read_entity(cells)
     if not entity.id:
         raise WomError("The review has no entity_id. Say what it is a review of.")
+    if "language" in cells and not _stated_language(cells):
+        raise WomError(f'There is no language {cells["language"]!r:.60}. Send a code such as "de".')
     entry = read_row(cells, entity, Conventions())
     if isinstance(entry, Entry) and entry.deleted:
         entry = "filler"
@@ -144,14 +147,14 @@ def _read_review(
     if "rating" not in cells and is_by_owner(author, letters(entity.name)):
         return "owner_reply"
     text, parts = join_parts(_opinions(cells), "\n")
-    among_english = conventions.is_english_usual
-    if "translation" in cells and (not text or language_of(text, among_english=False) != "en"):
+    if not cells.keys() & _BOXES:
         text, parts = join_parts(_opinions({"text": cells["translation"]}), "\n")
-        among_english = True
     if not text:
         return "filler"
-    if (language := language_of(text, among_english)) != "en":
-        return "not_english"
+    translation = _translation(cells, text)
+    usual = conventions.languages - {ENGLISH} if translation else conventions.languages
+    language = language_of(text, usual, _stated_language(cells))
+    translation = None if language == ENGLISH else translation
     order = conventions.date_order
     retrieved = parse_date(cells["retrieved"], order) if "retrieved" in cells else None
     day = parse_date(cells["date"], order, retrieved) if "date" in cells else None
@@ -164,7 +167,9 @@ def _read_review(
     is_relative = retrieved and not parse_date(cells.get("date", ""), order)
     return Entry(
         entity,
-        Document("", "review", doc_id, text, parts, date, rating, group, scale, language),
+        Document(
+            "", "review", doc_id, text, parts, date, rating, group, scale, language, translation
+        ),
         content_hash(written or text, None if is_relative else date, rating, author),
         unique_content=bool(author) or not doc_id or len(text) >= _UNREPEATABLE_CHARACTERS,
         unread=tuple(
@@ -175,8 +180,26 @@ def _read_review(
     )
 
 
-def _opinions(cells: Cells) -> list[tuple[str, Side | None, None]]:
-    texts = {box: clean_text(cells[box], cells.get("reply", "")) for box in _BOXES if box in cells}
+def _stated_language(cells: Cells) -> str | None:
+    return language_code(cells["language"][:50]) if "language" in cells else None
+
+
+def _translation(cells: Cells, text: str) -> str | None:
+    """The export's English for a review, from a column or from Google's half of a cell."""
+    if "translation" in cells:
+        pieces = _opinions({"text": cells["translation"]})
+    elif any("Google" in cells.get(box, "") for box in _BOXES):
+        pieces = _opinions(cells, translated=True)
+    else:
+        return None
+    found = join_parts(pieces, "\n")[0]
+    is_another = letters(found) not in ("", letters(text))
+    return found if is_another and language_of(found) == ENGLISH else None
+
+
+def _opinions(cells: Cells, translated: bool = False) -> list[tuple[str, Side | None, None]]:
+    reply = cells.get("reply", "")
+    texts = {box: clean_text(cells[box], reply, translated) for box in _BOXES if box in cells}
     if texts.keys() & {"liked", "disliked"}:
         texts = {box: _without_label(text, box) for box, text in texts.items()}
     texts = {box: text for box, text in texts.items() if not is_filler(text, _BOXES[box])}
@@ -193,7 +216,9 @@ def _without_label(text: str, box: str) -> str:
     return text[label.end() :] if label and box in roles_of(label[1]) else text
 
 
-def _read_faq(cells: Cells, entity: Entity, doc_id: str) -> Entry | Reason:
+def _read_faq(
+    cells: Cells, entity: Entity, doc_id: str, conventions: Conventions
+) -> Entry | Reason:
     # A customer may have asked, but the number in an answer is the one that the business gives out.
     question = " ".join(masked(without_markup(cells["question"])).split())
     answer = " ".join(without_markup(cells["answer"]).split())
@@ -201,7 +226,6 @@ def _read_faq(cells: Cells, entity: Entity, doc_id: str) -> Entry | Reason:
         return "no_text"
     # An FAQ is known by its question, so that a new answer replaces the old one.
     document = faq_document("", doc_id or f"q{content_hash(letters(question))}", question, answer)
-    if (language := language_of(document.text)) != "en":
-        return "not_english"
+    language = language_of(document.text, conventions.languages, _stated_language(cells))
     identity = content_hash(letters(document.text))
     return Entry(entity, replace(document, language=language), identity, unique_content=True)

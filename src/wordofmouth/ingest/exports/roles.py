@@ -6,13 +6,14 @@ from itertools import combinations
 
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports import headings
-from wordofmouth.ingest.exports.cleaning import letters
 from wordofmouth.ingest.exports.dates import looks_like_age, looks_like_date
 from wordofmouth.ingest.exports.headings import roles_of, words_of
 from wordofmouth.ingest.exports.privacy import EMAIL
 from wordofmouth.ingest.exports.ratings import five_point_site, parse_rating
 from wordofmouth.ingest.exports.sample import Sample, has_words, is_prose, is_verdict
 from wordofmouth.ingest.exports.values import parse_traveller_type
+from wordofmouth.languages.codes import language_code
+from wordofmouth.store.documents import letters
 from wordofmouth.store.filters import traveller_groups
 
 ENTITY_ROLES = ("entity_id", "entity_name", "entity_url")
@@ -38,6 +39,7 @@ _FITS: dict[str, Callable[[str], object]] = {
     "date": lambda value: looks_like_date(value) or looks_like_age(value),
     "rating": parse_rating,
     "scale": parse_rating,
+    "language": lambda value: language_code(value[:50]),
 }
 
 
@@ -102,7 +104,7 @@ def choose_details(columns: Columns) -> None:
     columns.choose("translation", "liked", "disliked", "question", "answer", "reply", "review_id")
     dates = sorted(columns.candidates("date"), key=lambda column: "unix" not in words_of(column))
     columns.take("date", [c for c in dates if sample.share(c, looks_like_date)] or dates)
-    columns.choose("retrieved", "rating", "scale", "author")
+    columns.choose("retrieved", "rating", "scale", "author", "language")
     # Tags may be about anything.
     types = columns.candidates("traveller_type")
     columns.take(
@@ -129,6 +131,7 @@ def choose_text(columns: Columns) -> None:
     if not chosen.keys() >= {"question", "answer"}:
         chosen.pop("question", None)
         chosen.pop("answer", None)
+        columns.choose("reply")
     has_content = bool(chosen.keys() & headings.CONTENT_ROLES)
     if not columns.is_open("text") and has_content:
         return

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 from wordofmouth.ingest.exports.values import is_missing
 from wordofmouth.languages.vocabulary import any_of, words
+from wordofmouth.store.documents import UNSPACED
 from wordofmouth.store.lexicon import COINED, rarity, stem
 
 FEW_ROWS = 20
 
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_WORD = re.compile(r"[^\W\d_]{2,}|[^\W\d_\x00-\u08ff]")
+_UNSPACED, _UNSPACED_PROSE = re.compile(f"[{UNSPACED}]"), 12
 _NOT_WORDS = re.compile(r"https?://\S+$|\{|\[\s*[\"'{\]]|\S+@\S+$")
 _YES_OR_NO = re.compile(r"true|false|yes|no|none|null|nan", re.IGNORECASE)
 _PERSON = re.compile(any_of("names.people"), re.IGNORECASE)
@@ -69,6 +71,8 @@ def has_words(value: str) -> bool:
 
 def is_prose(value: str) -> bool:
     """Unlike a name or a street address, it has several words that are not capitalised."""
+    if len(_UNSPACED.findall(value[:300])) >= _UNSPACED_PROSE:
+        return has_words(value)
     found = _WORD.findall(value[:300])
     plain = sum(not word.istitle() for word in found)
     return has_words(value) and len(value.split()) > 3 and plain >= max(2, 0.4 * len(found))

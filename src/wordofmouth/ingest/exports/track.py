@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.exports.cleaning import clean_line
 from wordofmouth.ingest.exports.entries import Entry, Input
+from wordofmouth.ingest.exports.language import language_of, usual_languages
 from wordofmouth.store.database import storable
-from wordofmouth.store.documents import Document, faq_document, join_parts, short_id
+from wordofmouth.store.documents import ENGLISH, Document, faq_document, join_parts, short_id
 from wordofmouth.store.pool import Entity
 
 _SMALL_WORDS = re.compile(r"(?<= )(And|Of|The|By|From|At|In|On)(?= )")
@@ -43,8 +45,15 @@ def knowledge_input(name: str, knowledge: dict[str, Any]) -> Input:
             f"{name}: {where:.80} is not laid out as in a knowledge.json. Give each review "
             'numbered "sentences", and each FAQ a "question" and an "answer".'
         ) from error
-    rows = sum(entry.document is not None for entry in entries)
-    return Input(name, rows, lambda: enumerate(entries, 1))
+    texts = [entry.document.text for entry in entries if entry.document]
+    usual = usual_languages(texts)
+
+    def with_language(entry: Entry) -> Entry:
+        if entry.document and (language := language_of(entry.document.text, usual)) != ENGLISH:
+            return replace(entry, document=replace(entry.document, language=language))
+        return entry
+
+    return Input(name, len(texts), lambda: enumerate(map(with_language, entries), 1))
 
 
 def _documents(entity_id: str, body: dict[str, Any]) -> Iterator[Document]:
