@@ -12,6 +12,7 @@ from wordofmouth.dialogue import Dialogue, parse_dialogue
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.sources import open_source
 from wordofmouth.models.bundle import Bundle
+from wordofmouth.models.choice import open_bundle
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.heads import Heads
 from wordofmouth.stages.answering import Answerer
@@ -53,7 +54,7 @@ class Assistant:
         a labels.json about the same knowledge, which selection learns from.
         """
         store = open_source(source)
-        bundle = Bundle.open(model or store.chosen_model)
+        bundle = open_bundle(store, model)
         store.encoder = encoder = Encoder(bundle)
         finder = MentionFinder(store)
         stages: dict[str, Any] = {}

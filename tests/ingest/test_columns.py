@@ -26,7 +26,7 @@ def summary(stored):
         f"hotel,title,text\nAcorn,The room was ve...,{A}\nAcorn,Two Stars,{B}\nOak,{C},",
         f"hotel,reviews,text,brand\nAcorn,12,{A},Z\nAcorn,12,{B},Z\nOak,7,{C},Z",
         f"hotel,type,text\nAcorn,review,{A}\nAcorn,reply,{REPLY}\nAcorn,review,{B}\nOak,review,{C}",
-        f"hotel,text,textTranslated\nAcorn,{A},\nAcorn,La cama era demasiado dura.,{B}\nOak,{C},",
+        f"hotel,text,textTranslated\nAcorn,{A},\nAcorn,,{B}\nOak,{C},",
         {"Acorn": [A, B], "Oak": [C]},
         [
             {"place": {"name": "Acorn"}, "text": A, "reply": {"text": REPLY}},

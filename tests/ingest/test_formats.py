@@ -194,7 +194,7 @@ def test_a_knowledge_json_keeps_its_ids_and_sentences(write, report, assistant, 
 
     reviews = {
         "4": {"traveler_type": "Couples", "sentences": {"0": "N/A", "2": "One. And two."}},
-        "5": {"sentences": {"0": "N/A", "1": "La habitación era muy tranquila."}},
+        "5": {"sentences": {"0": "N/A", "1": "The room was quiet."}},
     }
     faqs = {"4": {"question": "Pets?", "answer": "No."}}
     body = {"name": "ROSA'S BED AND BREAKFAST", "reviews": reviews, "faqs": faqs}
@@ -206,6 +206,6 @@ def test_a_knowledge_json_keeps_its_ids_and_sentences(write, report, assistant, 
         ("4", 0, "N/A"),
         ("4", 2, "One. And two."),
         ("5", 0, "N/A"),
-        ("5", 1, "La habitación era muy tranquila."),
+        ("5", 1, "The room was quiet."),
         ("4", None, "Pets? No."),
     ]

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from wordofmouth.ingest.exports.cleaning import clean_text
 from wordofmouth.ingest.exports.dates import looks_like_date
 from wordofmouth.ingest.exports.filler import is_filler
-from wordofmouth.ingest.exports.language import is_english_usual, language_of
 from wordofmouth.ingest.exports.ratings import parse_rating
 from wordofmouth.ingest.exports.values import parse_id
 from wordofmouth.store.sentences import MAX_WORDS, sentence_spans
@@ -27,8 +26,8 @@ TEXTS = st.one_of(st.text(), st.lists(FRAGMENTS, max_size=40).map("".join))
         ("A good meal.More", "A good meal."),
         ("A good meal… Read more", "A good meal…"),
         ("Could not ask for More", "Could not ask for More"),
-        ("(Translated by Google) Good food  (Original) Buena comida", "Good food"),
-        ("Buena comida\n\n(Translated by Google)\nGood food", "Good food"),
+        ("(Translated by Google) Good food  (Original) Buena comida", "Buena comida"),
+        ("Buena comida\n\n(Translated by Google)\nGood food", "Buena comida"),
         ("The sauna is hot.\n(Traduit par Google)\nLe sauna est chaud.", "The sauna is hot."),
         ("(Traducido por Google) Cama dura (Original) Hard bed", "Hard bed"),
         ("[h1]Verdict[/h1][b]Great[/b] [url=https://example.com]maps[/url]", "Verdict\nGreat maps"),
@@ -79,25 +78,6 @@ def test_any_cell_can_be_read_and_stored(cell):
 )
 def test_filler(text, side, filler):
     assert is_filler(text, side) == filler
-
-
-def test_language():
-    english = ["Excellent", "Terrific location", "Enoyed!", "Tapas superb, paella divine", "Fab"]
-    english += ["Crème brûlée divine", "Pizza al dente", "Jalapeño poppers rock"]
-    foreign = [
-        "Très bien",
-        "Todo excelente",
-        "Das Zimmer war sehr laut",
-        "位置很好",
-        "Отличный отель",
-    ]
-    assert [text for text in english + foreign if language_of(text) == "en"] == english
-    assert language_of("Das Zimmer war sehr laut") == "de"
-
-
-def test_a_few_words_go_by_the_rest_of_the_file():
-    assert not is_english_usual(["La habitación era muy tranquila y el desayuno muy bueno."])
-    assert language_of("Habitación tranquila", among_english=False) == "es"
 
 
 @pytest.mark.parametrize(

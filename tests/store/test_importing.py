@@ -46,12 +46,12 @@ def test_the_report_says_why_rows_were_skipped(tmp_path, write, report, wom):
         f",Flo,,{A}"
     )
     found = report(tmp_path / "s.db", path, "--dry-run")
-    assert (found["imported"], found["entities"], found["unread"]) == (2, 1, {"date": 1})
-    reasons = ("duplicate", "no_text", "filler", "not_english", "no_entity")
+    assert (found["imported"], found["entities"], found["unread"]) == (3, 1, {"date": 1})
+    reasons = ("duplicate", "no_text", "filler", "no_entity")
     assert found["skipped"] == dict.fromkeys(reasons, 1)
     assert not (tmp_path / "s.db").exists()
     output = wom("import", path, "--into", tmp_path / "s.db").output
-    assert f"skipped 1 not in English (first: {path}, line 7)" in output
+    assert f"skipped 1 naming no entity (first: {path}, line 8)" in output
 
 
 def test_a_dry_run_compares_with_the_store(store, location, write, report, example, exported):
@@ -177,13 +177,13 @@ def test_several_openers_at_once_import_a_file_once(example, encoder):
 
 
 def test_opinions_left_out_are_mentioned_at_every_opening(write, encoder, caplog):
-    path = write(f"hotel,text\nAcorn,{A}\nAcorn,{SPANISH}")
+    path = write(f"hotel,text\nAcorn,{A}\n,{B}")
     for _ in range(2):
         open_source(path, encoder).close()
-    assert caplog.messages == ["Left out of 2 rows: 1 not in English."] * 2
-    write(f"hotel,text\nAcorn,{SPANISH}")
+    assert caplog.messages == ["Left out of 2 rows: 1 naming no entity."] * 2
+    write("hotel,text\nAcorn,Five Stars\nOak,No comment")
     for _ in range(2):
-        with pytest.raises(WomError, match=r"nothing usable.*1 not in English"):
+        with pytest.raises(WomError, match=r"nothing usable.*2 filler"):
             open_source(path, encoder)
 
 
@@ -199,10 +199,10 @@ def test_a_missing_source_is_named_and_not_created(tmp_path, encoder):
     [
         ("booking.csv", 1000, 3, range(990, 1001)),
         ("amazon.json.gz", 2277, 48, range(195, 207)),
-        ("trustpilot.csv", 2538, 22, range(2400, 2414)),
+        ("trustpilot.csv", 2538, 23, range(2400, 2414)),
         ("tripadvisor.csv", 150, 1, [150]),
-        ("google-maps.csv", 60, 3, [30]),
-        ("tripadvisor-spanish.csv", 3746, 2, [2]),
+        ("google-maps.csv", 60, 3, [32]),
+        ("tripadvisor-spanish.csv", 3746, 30, [3_517]),
     ],
 )
 def test_real_exports(name, rows, entities, imported, shared_data, report, tmp_path):

@@ -104,7 +104,7 @@ def test_filters(empty):
         ({"min_rating": "nan"}, "not a number"),
         ({"min_rating": "4/0"}, "4 or 4/5"),
         ({"min_rating": "4/5", "max_rating": "7/10"}, "Swap"),
-        ({"language": "German"}, "ISO code"),
+        ({"language": "Elvish"}, "ISO code"),
         ({"min_rating": True}, "not a number"),
         ({"since": "2024-02-01", "until": "2024-01-01"}, "Swap"),
         ({"traveller_type": ["solo"]}, "short text"),
@@ -143,7 +143,7 @@ def test_changes_reach_another_reader_at_its_next_refresh(empty, location, encod
     [
         ({"text": "N/A"}, "no opinion"),
         ({"text": " "}, "no text"),
-        ({"text": "La habitación era muy tranquila."}, "not in English"),
+        ({"language": "Elvish"}, "no language"),
         ({"text": "word " * 30_000}, "characters long"),
         ({"date": "01/02/2024"}, "YYYY-MM-DD"),
         ({"stars": 4}, "no field 'stars'"),

@@ -15,6 +15,7 @@ from wordofmouth.errors import WomError
 
 if TYPE_CHECKING:
     from wordofmouth.models.encoder import Encoder
+    from wordofmouth.store.database import Database
     from wordofmouth.store.store import Store
 
 _unused_model_option = click.option("--model", hidden=True, expose_value=False)
@@ -63,8 +64,9 @@ def import_files(
 ) -> None:
     """Fill or update a store from review exports, FAQ files or a knowledge.json.
 
-    The store remembers --model. With no FILES, encodes what is already stored, and gives it the
-    names in --entities.
+    A first import chooses multilingual if over 5% of the reviews are not in English, and the
+    store keeps that until --model changes it. With no FILES, encodes what is already stored, and
+    gives it the names in --entities.
     """
     from wordofmouth.ingest.exports.inputs import ReadOptions, read_entities, read_inputs
     from wordofmouth.ingest.importing import import_into
@@ -82,7 +84,13 @@ def import_files(
         closing(Staging(inputs, listed, progress)) as staging,
     ):
         report = import_into(
-            location, staging, files, replace=replace, dry_run=dry_run, progress=progress
+            location,
+            staging,
+            files,
+            replace=replace,
+            dry_run=dry_run,
+            progress=progress,
+            describe_model=partial(_described_model, chosen),
         )
     if not dry_run:
         wanted = encode or bool(ray_address) or not files
@@ -114,6 +122,7 @@ def remove(
     model: Path | None,
 ) -> None:
     """Delete a review, an FAQ or an entity, so that no import brings it back."""
+    from wordofmouth.models.choice import Choice
     from wordofmouth.store import removal
 
     if other_models == bool(entity or review or faq) or (review and faq) or "" in (review, faq):
@@ -121,7 +130,7 @@ def remove(
     kind, doc_id = ("review", review) if review else ("faq", faq) if faq else ("", "")
     with _open(source) as store:
         if other_models:
-            store.encoder = load_encoder(model or store.chosen_model)
+            store.encoder = load_encoder(Choice.of(store.database, model).name)
             count = removal.drop_other_models(store.database, store.model)
             message = f"Deleted {count:,} sets of vectors of other models."
         elif undo:
@@ -218,15 +227,26 @@ def _remove(store: "Store", entity: str | None, kind: str, doc_id: str) -> str:
 
 def _encode(location: str, chosen: str | None, wanted: bool, ray_address: str | None) -> int:
     """Record the chosen model, and if `wanted` encode the store with it."""
+    from wordofmouth.models.choice import Choice
     from wordofmouth.store.database import connect
     from wordofmouth.store.encoding import encode_ahead
-    from wordofmouth.store.schema import read_state, write_state
+    from wordofmouth.store.schema import write_state
 
     with closing(connect(location)) as database:
         if chosen:
             write_state(database, "model", chosen)
-        load = partial(load_encoder, read_state(database, "model"))
+        load = partial(load_encoder, Choice.of(database).name)
         return encode_ahead(database, load, ray_address) if wanted else 0
+
+
+def _described_model(
+    chosen: str | None, database: "Database", is_first: bool
+) -> dict[str, Any] | None:
+    from wordofmouth.models.choice import Choice
+
+    with suppress(WomError):  # An import needs no bundle, and its folder may be on the server.
+        return Choice.of(database, chosen).described(database, is_first)
+    return None
 
 
 def _checked_model(model: str | Path) -> str:

@@ -18,7 +18,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 model_option = click.option(
     "--model",
     metavar="BUNDLE",
-    help="english, fast, or a folder. [default: the store's, or english]",
+    help="english, multilingual, fast, or a folder. [default: the store's]",
 )
 entity_option = click.option(
     "--entity", help="The id or name of the entity meant where the question names none."
@@ -39,7 +39,7 @@ _FILTER_OPTIONS = {
     "min_rating": ("N", "Count only reviews rated at least this, such as 4 or 4/5."),
     "max_rating": ("N", "Count only reviews rated at most this."),
     "traveller_type": ("TYPE", "Count only reviews by this type of traveller."),
-    "language": ("CODE", "Count only reviews in this language, such as de."),
+    "language": ("CODE", "Count only reviews in this language, such as de or German."),
 }
 
 

@@ -17,8 +17,9 @@ from wordofmouth.ingest.merging import Change, Merge
 from wordofmouth.ingest.report import Report
 from wordofmouth.ingest.staging import Staging, nothing_usable
 from wordofmouth.store import caches, catalogue, inventory, traces, writing
+from wordofmouth.store.choice import choose_once
 from wordofmouth.store.database import Database, Scratch, connect
-from wordofmouth.store.documents import Document, usual_scale
+from wordofmouth.store.documents import ENGLISH, Document, usual_scale
 from wordofmouth.store.migrations import prepare
 from wordofmouth.store.schema import is_cache, read_state, write_state
 from wordofmouth.store.store import Store
@@ -132,6 +133,8 @@ class Importer:
         report.shared_ids += merge.shared_ids
         for change, outcome in zip(batch, outcomes, strict=True):
             if outcome == "new" or outcome == "changed":
+                if document := change.item.document:
+                    report.languages[document.language or ENGLISH] += 1
                 report.imported += 1
                 report.updated += outcome == "changed"
             elif change.item.is_row:
@@ -176,8 +179,12 @@ def import_into(
     replace: bool = False,
     dry_run: bool = False,
     progress: Callable[[int], object] = lambda rows: None,
+    describe_model: Callable[[Database, bool], dict[str, Any] | None] = lambda *_: None,
 ) -> Report:
-    """A dry run is one transaction that is never committed."""
+    """A dry run is one transaction that is never committed.
+
+    `describe_model` is given the filled store, and whether this was its first import.
+    """
     exists = "://" in str(location) or Path(location).exists()
     if not exists and not staging.inputs:
         raise WomError(f"There is no store {location}. Name the files to import into it.")
@@ -191,6 +198,7 @@ def import_into(
         prepare(database, create=bool(staging.inputs))
         importer = Importer(database, staging, replace, barred, progress)
         report = importer.run()
+        report.model = describe_model(database, choose_once(database))
     if importer.gone and not dry_run:
         caches.purge(importer.gone)
     return report
@@ -200,7 +208,8 @@ def put_review(store: Store, fields: Mapping[str, Any]) -> tuple[Document, Stand
     """Add or replace one review, cleaned as an export's row is. Says how it stood before.
 
     `fields` has `entity_id` and `text` (or `liked` and `disliked`), and may have `review_id`,
-    `title`, `date`, `rating`, `traveller_type`, `author`, `entity_name` and `kind`.
+    `title`, `date`, `rating`, `traveller_type`, `author`, `language`, `translation`, `entity_name`
+    and `kind`.
     """
     database = store.database
     if is_cache(database):

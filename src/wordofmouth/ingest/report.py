@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from wordofmouth.ingest.exports.entries import Input, Reason
+from wordofmouth.store.documents import ENGLISH
 
 EXPLANATIONS: dict[Reason, str] = {
     "no_text": "without text",
@@ -36,6 +37,8 @@ class Report:
 
     `entities` counts those with a usable row. `first_skipped` says where each reason first arose,
     and `unread` counts dates and ratings that were left empty because they were not understood.
+    `languages` counts the imported. `model` has the `name` of the store's bundle, the `reason` for
+    it, its `download_megabytes`, and how many stored reviews it leaves out, as `left_out`.
     """
 
     inputs: list[Input]
@@ -51,6 +54,8 @@ class Report:
     skipped: Counter[Reason] = field(default_factory=Counter)
     first_skipped: dict[Reason, str] = field(default_factory=dict)
     unread: Counter[str] = field(default_factory=Counter)
+    languages: Counter[str] = field(default_factory=Counter)
+    model: dict[str, Any] | None = None
 
     def skip(self, reason: Reason, where: str) -> None:
         self.skipped[reason] += 1
@@ -76,6 +81,9 @@ class Report:
             f"{'Would import' if dry_run else 'Imported'} {self.imported:,} of {self.rows:,} rows "
             f"({self.updated:,} of them updates). Entities: {self.entities:,}."
         )
+        if self.languages.keys() - {ENGLISH}:
+            counts = (f"{code} {count:,}" for code, count in self.languages.most_common())
+            yield f"  languages: {', '.join(counts)}"
         for reason, count in self.skipped.most_common():
             first = self.first_skipped.get(reason)
             where = f" (first: {first})" if first else ""
@@ -95,10 +103,24 @@ class Report:
             yield f"  {self.shared_ids:,} have another review's id: both are kept"
         if self.encoded_again:
             yield f"  encoded {self.encoded_again:,} stored reviews and FAQs with this model"
+        if self.model:
+            yield from model_lines(self.model)
 
     def to_dict(self) -> dict[str, Any]:
         counts = {name: value for name, value in vars(self).items() if name != "inputs"}
         return counts | {"files": list(map(_file_record, self.inputs))}
+
+
+def model_lines(model: dict[str, Any]) -> Iterator[str]:
+    size = model["download_megabytes"]
+    download = f"Its first use downloads {size:,} MB." if size else "It needs no download."
+    yield f"Model: {model['name']} ({model['reason']}). {download}"
+    if count := model["left_out"]:
+        yield (
+            f"  it reads only English, so answers leave out {count:,} stored "
+            f"review{'s' * (count > 1)}: to count all, run "
+            "`wom import --into STORE --model multilingual` and restart any server"
+        )
 
 
 def _file_lines(one: Input) -> Iterator[str]:

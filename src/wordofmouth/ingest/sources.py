@@ -10,6 +10,7 @@ from pathlib import Path
 
 from wordofmouth.errors import WomError
 from wordofmouth.store import caches, catalogue, traces
+from wordofmouth.store.choice import choose_once
 from wordofmouth.store.database import Database, StoreError, connect
 from wordofmouth.store.documents import content_hash
 from wordofmouth.store.features import SnippetEncoder
@@ -53,7 +54,8 @@ class CachedFiles(Store):
         self._path = caches.cache_path(files)
         self._files, self._stamp = files, _stamp(files)
         self._following = threading.Lock()
-        if not self._build() and (notice := _read_cached(self._path, "notice")):
+        self.is_new = self._build()
+        if not self.is_new and (notice := _read_cached(self._path, "notice")):
             _log.warning("%s", notice)
         self._files = [file.absolute() for file in files]
         super().__init__(self._path, encoder)
@@ -151,6 +153,7 @@ def _rebuild(path: Path, files: list[Path], stamp: str) -> None:
             _inherit(path, new, _copy_removals)
             barred = caches.barred(files, from_cache=True)
             report = Importer(new, staging, barred=barred, progress=progress).run()
+            choose_once(new)
             _inherit(path, new, _copy_features)
             with new.transaction():
                 write_state(new, "notice", report.notice(lost_opinions_only=True))

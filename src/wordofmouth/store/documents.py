@@ -85,8 +85,10 @@ class Document:
 
 def letters(text: str) -> str:
     """What is left to compare when case, spacing and punctuation are set aside."""
-    is_asian = not text.isascii() and len(text.encode(errors="replace")) > 2 * len(text)
-    return " ".join((_WORD_WITH_VOWEL_SIGNS if is_asian else _WORD).findall(text.casefold()))
+    words = " ".join(_WORD.findall(text := text.casefold()))
+    if len(words.encode()) + words.count(" ") > 2 * len(words):  # Mostly in a script of Asia.
+        return " ".join(_WORD_WITH_VOWEL_SIGNS.findall(text))
+    return words
 
 
 def content_hash(*values: object) -> str:

@@ -7,7 +7,7 @@ from wordofmouth.errors import WomError
 from wordofmouth.store.database import Database, Row, each, storable
 from wordofmouth.store.documents import ENGLISH, Document
 from wordofmouth.store.features import SnippetEncoder, model_key
-from wordofmouth.store.schema import FORMAT_VERSION, read_state
+from wordofmouth.store.schema import AUTOMATIC_MODEL, FORMAT_VERSION, read_state
 from wordofmouth.store.traces import Removed
 
 COLUMNS = (
@@ -149,6 +149,6 @@ def summary(database: Database) -> dict[str, Any]:
         "last_date": last,
         "kinds": {kind: count for kind, count in kinds.items() if kind},
         "languages": languages(database),
-        "model": read_state(database, "model"),
+        "model": read_state(database, "model") or read_state(database, AUTOMATIC_MODEL) or None,
         "models": database.mapping("SELECT model, COUNT(*) FROM wom_features GROUP BY model"),
     }

@@ -41,6 +41,7 @@ def _create(database: Database) -> None:
     for statement in schema.FIRST_TABLES:
         database.run(statement)
     write_state(database, "names", names.VERSION)
+    write_state(database, schema.AUTOMATIC_MODEL, "")
     _add_second_tables(database)
 
 

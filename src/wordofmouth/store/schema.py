@@ -5,6 +5,8 @@ import os
 from wordofmouth.store.database import Database
 
 FORMAT_VERSION = 2
+# The state that has the first import's choice of bundle: "" before it, and none in an older store.
+AUTOMATIC_MODEL = "automatic_model"
 
 # A trace that may match a row of another entity: a removed review's, or one from format 1.
 LOOSE = "(removed > 0 OR source = '')"

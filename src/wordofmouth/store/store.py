@@ -78,11 +78,6 @@ class Store:
         self.database.close()
 
     @property
-    def chosen_model(self) -> str | None:
-        """The bundle's name or folder that `wom import --model` recorded."""
-        return read_state(self.database, "model")
-
-    @property
     def encoder(self) -> SnippetEncoder:
         assert self._encoder, "give the store an encoder first"
         return self._encoder

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from wordofmouth.errors import WomError
+from wordofmouth.languages.vocabulary import any_of
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -32,14 +33,16 @@ _YEAR = r"(?P<year>\d{4}|\d\d)(?![\d:])"
 _SPELLED = [
     re.compile(pattern)
     for pattern in (
-        rf"(?<![\d:]){_DAY}\.?[ /-]?(?:of |de )?{_MONTH},?[ /-]?(?:de )?{_YEAR}",
+        rf"(?<![\d:]){_DAY}\.?[ /-]?(?:of |de )?{_MONTH},?[ /-]?(?:del? )?{_YEAR}",
         rf"{_MONTH}[ /-]?{_DAY}(?:, ?|[ /-]){_TIME}{_YEAR}",
         rf"(?P<year>\d{{4}})[.,]?[ /-]{_MONTH}[ /-]{_DAY}(?![\d:])",
-        rf"{_MONTH},?[ /-](?:de )?(?P<year>\d{{4}})(?!\d)",
+        rf"{_MONTH},?[ /-](?:del? )?(?P<year>\d{{4}})(?!\d)",
         rf"^{_MONTH}(?:-| ')(?P<year>\d\d)$",
     )
 ]
 _AGO = re.compile(r"\b(an?|\d{1,3}) (second|minute|hour|day|week|month|year)s? ago")
+_ONE = re.compile(rf"\b{any_of('dates.one')}(?: |['’])")
+_EDITED = re.compile(rf"^{any_of('dates.edited')}:? ")
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _SPREADSHEET_EPOCH, _UNIX_EPOCH = datetime.date(1899, 12, 30), datetime.date(1970, 1, 1)
 
@@ -192,6 +195,7 @@ def _date_ago(cell: str, retrieved: datetime.date) -> datetime.date | None:
     if found := _AGO.search(cell):
         days = (int(found[1]) if found[1].isdigit() else 1) * _DAYS.get(found[2], 0)
         return retrieved - datetime.timedelta(days)
+    cell = _ONE.sub("1 ", _EDITED.sub("", cell))
     day = _parser(retrieved).get_date_data(cell).date_obj if len(cell) < 30 else None
     return day.date() if day else None
 

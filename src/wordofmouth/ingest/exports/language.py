@@ -1,6 +1,6 @@
 """Telling a review's language, in texts as short as one word.
 
-Common words settle most English without the identifier, which takes most of a second to load.
+Common words settle most texts without the identifier, which takes most of a second to load.
 Otherwise its odds are weighed with those words, and with what the rest of the file is in.
 """
 
@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from wordofmouth.languages.codes import MAJOR
-from wordofmouth.languages.vocabulary import by_language
+from wordofmouth.languages.vocabulary import any_of, by_language
 from wordofmouth.store.documents import ENGLISH
 from wordofmouth.store.lexicon import COINED, rarity, stem
 
@@ -23,9 +23,10 @@ _FREQUENT = "ca pl cs sv da no fi ro hu tr uk el he th vi id ja ko"
 _PRIORS = dict.fromkeys(_FREQUENT.split(), 1.0) | dict.fromkeys(MAJOR, 3.0) | {"es": 5.0}
 _RARE, _USUAL, _STATED, _COMMON_WORD, _ENGLISH_WORD = 0.1, 20, 1_000, 5, 4
 _JUDGED_CHARACTERS, _JUDGED_TEXTS = 1_000, 60
-_FEW_WORDS = 6
+_FEW_WORDS, _PLAIN_WORDS = 6, 4
 _USUAL_SHARE = 0.1
 _WORD = re.compile(r"[a-z\xdf-\xf6\xf8-\u024f]+|[^\W\d_]")
+_SPELLING = re.compile(any_of("language.spellings", ENGLISH))
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f]")
 
 
@@ -35,12 +36,15 @@ def language_of(text: str, usual: Usual = ENGLISH_FILE, stated: str | None = Non
     words = _WORD.findall(text)
     votes = Counter(code for word in words for code in _speakers().get(word, ()))
     english, foreign = votes[ENGLISH], max((votes[c] for c in votes if c != ENGLISH), default=0)
-    if english > foreign and 6 * english >= len(words):
+    rivals = [votes[code] for code in usual - {ENGLISH}] if english == len(words) else [foreign]
+    if english > max(rivals, default=0) and 6 * english >= len(words):
         return ENGLISH
+    if len(usual) == 1 and _is_plainly(own := min(usual), words, votes):
+        return own
     priors = dict.fromkeys(usual, float(_USUAL)) | ({stated: _STATED} if stated else {})
     if _is_short(text) and not foreign:
         known = [word for word in words if word.isascii() and rarity(stem(word)) < COINED]
-        if priors.keys() == {ENGLISH} or (known == words and sum(len(w) > 2 for w in words) > 2):
+        if priors.keys() == {ENGLISH} or (known == words and _look_english(words)):
             return ENGLISH
         if known == words:
             lean = max(priors.values(), default=1) / (1 if ENGLISH in usual else _USUAL)
@@ -60,6 +64,16 @@ def usual_languages(texts: Sequence[str]) -> Usual:
     long = [text for text in texts if not _is_short(text)] or [" ".join(texts)]
     found = Counter(map(language_of, long[:: -(-len(long) // _JUDGED_TEXTS)]))
     return frozenset(code for code in found if found[code] >= _USUAL_SHARE * found.total())
+
+
+def _is_plainly(code: str, words: list[str], votes: Counter[str]) -> bool:
+    distinct = sum(code in _speakers().get(word, ()) for word in set(words))
+    return distinct >= _PLAIN_WORDS and all(votes[code] > votes[c] for c in votes if c != code)
+
+
+def _look_english(words: list[str]) -> bool:
+    """Of words that are all in the English dictionary, as "Hotel ideal" is too."""
+    return sum(len(word) > 2 for word in words) > 2 or any(map(_SPELLING.fullmatch, words))
 
 
 def _is_short(text: str) -> bool:

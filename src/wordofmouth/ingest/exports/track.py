@@ -46,7 +46,7 @@ def knowledge_input(name: str, knowledge: dict[str, Any]) -> Input:
             'numbered "sentences", and each FAQ a "question" and an "answer".'
         ) from error
     texts = [entry.document.text for entry in entries if entry.document]
-    usual = usual_languages(texts)
+    usual = usual_languages(texts) | {ENGLISH}
 
     def with_language(entry: Entry) -> Entry:
         if entry.document and (language := language_of(entry.document.text, usual)) != ENGLISH:

@@ -10,7 +10,9 @@ from wordofmouth.languages.vocabulary import any_of
 from wordofmouth.store.documents import content_hash, short_id
 from wordofmouth.store.filters import traveller_groups
 
-_MISSING = re.compile(r"(null|none|nan|n/a|\\n|undefined|-+|#[a-z/0]+[!?]?)", re.IGNORECASE)
+_MISSING = re.compile(
+    r"((?-i:NA)|null|none|nan|n/a|\\n|undefined|-+|#[a-z/0]+[!?]?)", re.IGNORECASE
+)
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?e\+(\d+)", re.IGNORECASE)
 _BOOKED = re.compile(rf"\b{any_of('travellers.booked')}\b", re.IGNORECASE)
 
