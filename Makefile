@@ -1,19 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint check-install lock
 
 demo: .venv/base
 	$(BIN)/wom demo
 
 test: .venv/dev
 	scripts/system-packages
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup
 
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+check-install: .venv/dev
+	$(BIN)/python scripts/check_install.py
 
 # Needs uv. PyTorch's own dependencies differ by platform, so pip is left to choose them.
 lock:

@@ -24,9 +24,34 @@ settings.load_profile("seeded")
 _numbers = itertools.count()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file stays on one xdist worker, and so do the research tests, which share a training."""
+    for item in items:
+        file = item.path.relative_to(Path(__file__).parent)
+        group = "research" if file.parts[0] == "research" else ".".join(file.parts)
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="session")
+def new_cache(tmp_path_factory, worker_id):
+    """Gives caches that hold no reviews, and share the models prepared by any worker of this run."""
+    own = tmp_path_factory.getbasetemp()
+    models = (own if worker_id == "master" else own.parent) / "models"
+
+    def new_cache():
+        cache = tmp_path_factory.mktemp("cache")
+        for kind in ("readers", "generators"):
+            (models / kind).mkdir(parents=True, exist_ok=True)
+            (cache / kind).symlink_to(models / kind)
+        return cache
+
+    return new_cache
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    os.environ["WOM_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+def private_cache(new_cache):
+    os.environ["WOM_CACHE"] = str(new_cache())
     os.environ["WOM_MODEL"] = "fast"
 
 

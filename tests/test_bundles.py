@@ -36,10 +36,10 @@ def test_two_processes_without_pytorch_prepare_once_and_agree(example, tmp_path)
     assert sum(path.is_dir() for path in (tmp_path / "readers").iterdir()) == 1
 
 
-def test_with_no_network_the_error_names_fast_and_the_files(example, tmp_path):
+def test_with_no_network_the_error_names_prepare_and_fast(example, tmp_path):
     empty = {name: str(tmp_path / name) for name in ("WOM_CACHE", "HF_HOME", "HF_HUB_CACHE")}
     _, errors = start_asking(example, HF_HUB_OFFLINE="1", **empty).communicate()
-    for advice in ("--model fast", "hf download sentence-transformers/", "WOM_READER_BASE"):
+    for advice in ("--model fast", "`wom prepare english`", "WOM_CACHE"):
         assert advice in errors.splitlines()[-1]
     assert "Traceback" not in errors
 

@@ -20,5 +20,14 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise WomError(
             f"This needs {error.name}, from the '{extra}' extra. "
-            f'Run pip install ".[{extra}]" in the wordofmouth checkout.'
+            f'Run `pip install ".[{extra}]"` in the wordofmouth checkout, '
+            f"or anywhere `pip install {_packages_of(extra)}`."
         ) from error
+
+
+def _packages_of(extra: str) -> str:
+    """The project is on no package index, so a command must not ask for it by name."""
+    from importlib.metadata import requires
+
+    declared = (line.partition("; extra == ") for line in requires("wordofmouth") or ())
+    return " ".join(f'"{package}"' for package, _, own in declared if own.strip("'\"") == extra)

@@ -42,14 +42,12 @@ def progress_bar(total: int, label: str) -> Iterator[Callable[[int], object]]:
         if not (sys.stderr and sys.stderr.isatty()):
             yield job.advance
             return
-        from rich.console import Console
-        from rich.progress import Progress
+        from tqdm import tqdm
 
-        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task(label, total=total or None)
+        with tqdm(desc=label, total=total or None, leave=False, unit="") as bar:
 
             def advance(steps: int) -> None:
                 job.advance(steps)
-                bar.advance(task, steps)
+                bar.update(steps)
 
             yield advance

@@ -92,8 +92,8 @@ def test_two_processes_without_pytorch_convert_once_and_agree(answers, inn_files
 def test_with_no_network_the_error_says_what_to_fetch(inn_files, tmp_path):
     empty = {name: str(tmp_path / name) for name in ("WOM_CACHE", "HF_HOME", "HF_HUB_CACHE")}
     _, errors = start_asking(inn_files[0], HF_HUB_OFFLINE="1", **empty).communicate()
-    assert "hf download google/flan-t5-small" in errors.splitlines()[-1]
-    assert BASE_VARIABLE in errors and "Traceback" not in errors
+    assert "`wom prepare --fluent`" in errors.splitlines()[-1]
+    assert "WOM_CACHE" in errors and "Traceback" not in errors
 
 
 @pytest.mark.parametrize(("files", "cause"), [((), "no config.json"), (BASE_FILES, "is not the")])

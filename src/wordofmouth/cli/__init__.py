@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wordofmouth.cli import asking, importing, predicting, scoring, serving, study, training
+from wordofmouth.cli import asking, importing, predicting, preparing, scoring, serving, study, training
 from wordofmouth.cli.printing import plain, tolerate_any_text
 from wordofmouth.errors import WomError
 
@@ -27,6 +27,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
 
 
-for _module in (asking, importing, serving, predicting, scoring, training, study):
+for _module in (asking, importing, preparing, serving, predicting, scoring, training, study):
     for _command in _module.COMMANDS:
         main.add_command(_command)

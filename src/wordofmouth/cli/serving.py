@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from wordofmouth.cli.options import Opener, source_options, style_option
+from wordofmouth.errors import needs_extra
 from wordofmouth.serving.settings import Settings
 
 _DEFAULTS = Settings()
@@ -69,7 +70,8 @@ def serve(open_assistant: Opener, open_page: bool, **options: Any) -> None:
 @source_options
 def mcp(open_assistant: Opener) -> None:
     """Offer SOURCE to a model's host as MCP tools, on standard input and output."""
-    from wordofmouth.serving.mcp import create_mcp_server
+    with needs_extra("mcp"):
+        from wordofmouth.serving.mcp import create_mcp_server
 
     with open_assistant() as assistant:
         create_mcp_server(assistant).run()

@@ -13,7 +13,7 @@ import click
 from wordofmouth.cli.options import PATH, json_option
 from wordofmouth.cli.outputs import claim_outputs
 from wordofmouth.cli.printing import plain, print_json
-from wordofmouth.errors import WomError
+from wordofmouth.errors import WomError, needs_extra
 from wordofmouth.files import atomic_text, read_json
 
 if TYPE_CHECKING:
@@ -241,10 +241,11 @@ def _show(title: str, tables: "Iterable[Table]", html: Path | None, as_json: boo
 
 
 def _print_table(table: "Table") -> None:
-    import rich.box
-    import rich.console
-    import rich.table
-    from rich.text import Text
+    with needs_extra("research"):
+        import rich.box
+        import rich.console
+        import rich.table
+        from rich.text import Text
 
     from wordofmouth.research.evaluation.tables import cell_text
 

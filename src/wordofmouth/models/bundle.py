@@ -44,6 +44,11 @@ class Bundle:
             )
         return cls(folder, manifest)
 
+    @property
+    def name(self) -> str:
+        """What `open` takes to give this bundle."""
+        return self.folder.name if self.folder.parent == SHIPPED_FOLDER else str(self.folder)
+
     def providing(self, part: str) -> "Bundle":
         """This bundle if its manifest has `part`, and otherwise a shipped one that has."""
         if part in self.manifest:

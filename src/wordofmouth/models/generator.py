@@ -64,7 +64,7 @@ class Generator:
 
 
 def base_of(name: str) -> Base:
-    return Base(name, BASE_FILES, BASE_VARIABLE)
+    return Base(name, BASE_FILES, BASE_VARIABLE, "--fluent")
 
 
 def _convert(bundle: Bundle, folder: Path) -> None:

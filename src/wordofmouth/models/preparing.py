@@ -18,12 +18,14 @@ BASE_WEIGHTS = "model.safetensors"
 class Base:
     """A hub model's `files`, which the folder in the environment's `variable` may supply.
 
-    `otherwise` ends the error for a machine with no network.
+    On a machine with no network, the error names `wom prepare` with these `arguments`, and
+    `otherwise` ends it.
     """
 
     name: str
     files: tuple[str, ...]
     variable: str
+    arguments: str = "BUNDLE"
     otherwise: str = ""
 
     def fetch(self) -> Path:
@@ -42,8 +44,8 @@ class Base:
         except Exception as error:  # The hub passes on the errors of its several transports.
             raise WomError(
                 f"Cannot fetch {self.name} from the Hugging Face hub ({type(error).__name__}). "
-                f"Where there is a network, run `hf download {self.name} {' '.join(self.files)} "
-                f"--local-dir DIR`, then set {self.variable} to that folder.{self.otherwise}"
+                f"Where there is a network, run `wom prepare {self.arguments}`, then copy the "
+                f"folder that it names here and set WOM_CACHE to it.{self.otherwise}"
             ) from error
         return Path(paths[-1]).parent
 

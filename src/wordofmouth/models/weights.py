@@ -26,9 +26,9 @@ _ALIGNMENT = 64
 _log = logging.getLogger("wordofmouth")
 
 
-def base_of(name: str) -> Base:
+def base_of(name: str, bundle: str = "BUNDLE") -> Base:
     otherwise = " Or use --model fast, which needs no download."
-    return Base(name, (BASE_WEIGHTS, TOKENIZER), "WOM_READER_BASE", otherwise)
+    return Base(name, (BASE_WEIGHTS, TOKENIZER), "WOM_READER_BASE", bundle, otherwise)
 
 
 def runnable(bundle: Bundle) -> Path:
@@ -90,7 +90,7 @@ def _merge(bundle: Bundle, folder: Path) -> None:
         entry["base"],
         entry["base_megabytes"],
     )
-    source = base_of(entry["base"]).checked(entry["base_fingerprint"])
+    source = base_of(entry["base"], bundle.name).checked(entry["base_fingerprint"])
     shutil.copyfile(source / TOKENIZER, folder / TOKENIZER)
     for part, trained in adapters.items():
         (folder / part).mkdir(exist_ok=True)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordofmouth.errors import WomError
+from wordofmouth.errors import WomError, needs_extra
 from wordofmouth.ingest.labels import Label
 from wordofmouth.research.ensemble.meteor import METEOR_COUNTS, meteor_counts, meteor_score
 from wordofmouth.research.ensemble.objectives import precision_recall_f1, ratio
@@ -124,10 +124,11 @@ def _generation(totals: dict[str, Counts]) -> dict[str, Any]:
 
 @cache
 def _scorers() -> SimpleNamespace:
-    from nltk.stem.porter import PorterStemmer
-    from rouge_score.rouge_scorer import RougeScorer
-    from rouge_score.tokenize import tokenize
-    from sacrebleu import BLEU
+    with needs_extra("research"):
+        from nltk.stem.porter import PorterStemmer
+        from rouge_score.rouge_scorer import RougeScorer
+        from rouge_score.tokenize import tokenize
+        from sacrebleu import BLEU
 
     # rouge-score's own stemmer, with each word stemmed once: stemming is most of its time.
     stemmer = SimpleNamespace(stem=cache(PorterStemmer().stem))
