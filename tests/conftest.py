@@ -35,7 +35,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def new_cache(tmp_path_factory, worker_id):
-    """Gives caches that hold no reviews, and share the models prepared by any worker of this run."""
+    """Gives caches that hold no reviews, and share the models that any worker has prepared."""
     own = tmp_path_factory.getbasetemp()
     models = (own if worker_id == "master" else own.parent) / "models"
 

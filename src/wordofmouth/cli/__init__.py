@@ -5,7 +5,16 @@ from typing import Any
 
 import click
 
-from wordofmouth.cli import asking, importing, predicting, preparing, scoring, serving, study, training
+from wordofmouth.cli import (
+    asking,
+    importing,
+    predicting,
+    preparing,
+    scoring,
+    serving,
+    study,
+    training,
+)
 from wordofmouth.cli.printing import plain, tolerate_any_text
 from wordofmouth.errors import WomError
 
