@@ -9,6 +9,9 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -161,6 +164,58 @@ def refusal(wom, tmp_path):
         return result.output
 
     return refusal
+
+
+class Endpoint(ThreadingHTTPServer):
+    """`write` turns a request into a reply's text. Replace `send` to misbehave."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.requests = []
+        self.write = lambda request: ""
+
+    def send(self, handler, request):
+        message = {"role": "assistant", "content": self.write(request)}
+        handler.reply(200, json.dumps({"choices": [{"message": message}]}).encode())
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request | {"path": self.path, "headers": self.headers})
+        with suppress(ConnectionError):
+            self.server.send(self, request)
+
+    def reply(self, status, body, **headers):
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def chat_endpoint():
+    with Endpoint() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def endpoint():
+    with chat_endpoint() as server:
+        yield server
+
+
+@pytest.fixture
+def second_endpoint():
+    with chat_endpoint() as server:
+        yield server
 
 
 # `wom serve` returns once it listens, and ends with the script.

@@ -11,6 +11,7 @@ Verdict = Literal["yes", "no", "mixed"]
 Change = Literal["better", "worse"]
 Kind = Literal["topic", "themes", "ranking", "trend", "help"]
 Style = Literal["counted", "fluent", "llm"]
+ReaderName = Literal["local", "llm"]
 
 # opinion: needs reviews. fact: an FAQ's kind of question. database: a field that a booking
 # system holds (address, price range, parking). other: asks nothing about an entity.
@@ -134,6 +135,7 @@ class Answer:
 
     `filters` are those applied, as a request would give them. `suggestions` are questions that the
     reviews can answer, where this one was not. `language` is that of `text`, but for its quotes.
+    `reader` is "llm" after a second reading, and `reader_fallback` says why one failed.
     """
 
     status: Status
@@ -153,6 +155,8 @@ class Answer:
     themes: tuple[Theme, ...] = ()
     periods: tuple[Period, ...] = ()
     language: str = "en"
+    reader: ReaderName = "local"
+    reader_fallback: str | None = None
 
     @property
     def knowledge_seeking(self) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Self, get_args
 
-from wordofmouth.answer import Answer, Kind, Polarity, Style
+from wordofmouth.answer import Answer, Kind, Polarity, ReaderName, Style
 from wordofmouth.dialogue import Dialogue, parse_dialogue
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.sources import open_source
@@ -24,6 +24,10 @@ from wordofmouth.stages.understand.mentions import MentionFinder
 from wordofmouth.stages.understand.planner import Planner
 from wordofmouth.store.filters import Filters
 from wordofmouth.store.store import Store
+
+if TYPE_CHECKING:
+    from wordofmouth.models.endpoint import Endpoint
+    from wordofmouth.stages.read.second import SecondReader
 
 MAX_WISHES = 8
 _LOADING = threading.Lock()
@@ -42,17 +46,27 @@ class Assistant:
     planner: Planner
     reader: Reader
     responders: dict[str, Responder] = field(default_factory=dict)
+    second_reader: "SecondReader | None" = None
 
     def __post_init__(self) -> None:
         self.answerer = Answerer(self.store, self.reader)
 
     @classmethod
-    def open(cls, source: Paths, *, model: str | Path | None = None, labelled: Paths = ()) -> Self:
+    def open(
+        cls,
+        source: Paths,
+        *,
+        model: str | Path | None = None,
+        labelled: Paths = (),
+        reader: "ReaderName | Endpoint" = "local",
+    ) -> Self:
         """Open a store, a knowledge.json, or one or more exports of reviews and FAQs.
 
         `model` is a bundle, by default the store's own. Each `labelled` folder has a logs.json and
-        a labels.json about the same knowledge, which selection learns from.
+        a labels.json about the same knowledge, which selection learns from. With `reader="llm"`, or
+        an `Endpoint`, questions and review sentences are sent there for a second reading.
         """
+        second = None if reader == "local" else _second_reader(reader)
         store = open_source(source)
         bundle = open_bundle(store, model)
         store.encoder = encoder = Encoder(bundle)
@@ -74,7 +88,8 @@ class Assistant:
         overruling = stages.get("detect"), stages.get("track")
         planner = Planner(store, finder, encoder, Heads.of(bundle), *overruling)
         responders = {"fluent": stages["respond"]} if "respond" in stages else {}
-        return cls(store, finder, bundle, encoder, planner, Reader(encoder, selector), responders)
+        first = Reader(encoder, selector)
+        return cls(store, finder, bundle, encoder, planner, first, responders, second)
 
     def answer(
         self,
@@ -96,10 +111,12 @@ class Assistant:
         style: Style = "counted",
         filters: FilterValues = None,
         implied_filters: bool = True,
+        second_reading: bool = True,
     ) -> list[Answer]:
         """The answers that `answer` would give, in order.
 
-        Without `implied_filters`, words such as "this year" add nothing to `filters`.
+        Without `implied_filters`, words such as "this year" add nothing to `filters`. Without
+        `second_reading`, the reading is local, whichever `reader` was opened.
         """
         if isinstance(dialogues, str):
             raise WomError("answer_many takes a list of dialogues. Use answer for one question.")
@@ -119,7 +136,8 @@ class Assistant:
         )
         if not implied_filters:
             plans = (replace(plan, filters=given) for plan in plans)
-        return [self.answerer.answer(plan, reword) for plan in plans]
+        second = self.second_reader if second_reading else None
+        return [self.answerer.answer(plan, reword, second) for plan in plans]
 
     def summary(
         self,
@@ -208,3 +226,14 @@ class Assistant:
 
                 self.responders[style] = load_responder(style, self.bundle)
         return self.responders[style]
+
+
+def _second_reader(reader: "ReaderName | Endpoint") -> "SecondReader":
+    from wordofmouth.models.endpoint import Endpoint
+    from wordofmouth.stages.read.second import SecondReader
+
+    if isinstance(reader, Endpoint):
+        return SecondReader(reader)
+    if reader != "llm":
+        raise WomError(f"There is no reader {reader!r:.60}. Use local or llm.")
+    return SecondReader(Endpoint.from_environment())

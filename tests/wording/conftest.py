@@ -1,11 +1,7 @@
-"""A small inn with known tallies, and a chat endpoint on loopback that says what it is told to."""
+"""A small inn with known tallies."""
 
 import csv
-import json
-import threading
-from contextlib import contextmanager, suppress
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -51,58 +47,6 @@ def inn_files(tmp_path_factory):
 def inns(private_cache, inn_files):
     with Assistant.open(inn_files) as assistant:
         yield assistant
-
-
-class Endpoint(ThreadingHTTPServer):
-    """`write` turns a request into a reply's text. Replace `send` to misbehave."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.requests = []
-        self.write = lambda request: ""
-
-    def send(self, handler, request):
-        message = {"role": "assistant", "content": self.write(request)}
-        handler.reply(200, json.dumps({"choices": [{"message": message}]}).encode())
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request | {"path": self.path, "headers": self.headers})
-        with suppress(ConnectionError):
-            self.server.send(self, request)
-
-    def reply(self, status, body, **headers):
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(body)} | headers).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
-@contextmanager
-def serving():
-    with Endpoint() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-@pytest.fixture
-def endpoint():
-    with serving() as server:
-        yield server
-
-
-@pytest.fixture
-def second_endpoint():
-    with serving() as server:
-        yield server
 
 
 @pytest.fixture

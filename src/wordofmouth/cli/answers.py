@@ -18,6 +18,8 @@ Counted = Tally | Theme | Period
 def print_answer(answer: Answer) -> None:
     """Themes, a ranking and a trend quote in their text, and get a chart in place of a list."""
     click.echo(plain(answer.text))
+    if answer.reader_fallback:
+        click.echo(f"({plain(answer.reader_fallback)})")
     if answer.fallback:
         click.echo(f"(In the counted wording: {plain(answer.fallback)})")
     if answer.kind == "topic":

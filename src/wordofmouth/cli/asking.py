@@ -14,6 +14,7 @@ from wordofmouth.cli.options import (
     entity_option,
     filter_options,
     json_option,
+    reader_option,
     source_options,
     style_option,
 )
@@ -36,6 +37,7 @@ _DEMO_QUESTIONS = (
 @source_options
 @click.argument("question")
 @entity_option
+@reader_option
 @style_option
 @filter_options
 @json_option
@@ -53,6 +55,7 @@ def ask(open_assistant: Opener, question: str, as_json: bool, **request: Any) ->
 @click.command()
 @source_options
 @entity_option
+@reader_option
 @style_option
 @filter_options
 def chat(open_assistant: Opener, **request: Any) -> None:

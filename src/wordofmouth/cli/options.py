@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
+    from wordofmouth.answer import ReaderName
     from wordofmouth.assistant import Assistant
 
 Command = Callable[..., None]
@@ -50,12 +51,13 @@ class Opener:
     sources: tuple[str, ...]
     model: Path | None
     labelled: tuple[Path, ...]
+    reader: "ReaderName" = "local"
 
     def __call__(self) -> "Assistant":
         from wordofmouth.assistant import Assistant
 
         source = self.sources if len(self.sources) > 1 else self.sources[0]
-        return Assistant.open(source, model=self.model, labelled=self.labelled)
+        return Assistant.open(source, model=self.model, labelled=self.labelled, reader=self.reader)
 
 
 def filter_options(command: Command) -> Command:
@@ -69,6 +71,23 @@ def filter_options(command: Command) -> Command:
     for name, (metavar, text) in reversed(_FILTER_OPTIONS.items()):
         click.option(f"--{name.replace('_', '-')}", metavar=metavar, help=text)(with_filters)
     return with_filters
+
+
+def reader_option(command: Command) -> Command:
+    """Goes below `source_options`, whose `open_assistant` it changes."""
+
+    @click.option(
+        "--reader",
+        type=click.Choice(["local", "llm"]),
+        default="local",
+        show_default=True,
+        help="llm sends each question and its doubtful sentences to WOM_LLM_URL, to be confirmed.",
+    )
+    @wraps(command)
+    def with_reader(open_assistant: Opener, reader: "ReaderName", **rest: Any) -> None:
+        command(open_assistant=replace(open_assistant, reader=reader), **rest)
+
+    return with_reader
 
 
 def source_options(command: Command) -> Command:

@@ -13,10 +13,12 @@ from wordofmouth.cli.options import (
     Opener,
     filter_options,
     ray_option,
+    reader_option,
     source_options,
     style_option,
 )
 from wordofmouth.cli.outputs import claim_outputs
+from wordofmouth.cli.printing import plain
 from wordofmouth.errors import WomError
 from wordofmouth.files import atomic_text
 
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     type=click.Choice(["detection", "entities", "knowledge"]),
     help="Take the stages up to this one from --labels.",
 )
+@reader_option
 @style_option
 @filter_options
 @ray_option
@@ -61,6 +64,7 @@ def predict(
     known = track_files.read_labels(labels) if labels else [None] * len(dialogues)
     track_files.require_same_length(logs, dialogues, labels or logs, known)
     answers = answer_cases(open_assistant, zip(dialogues, known, strict=True), gold, **request)
+    failures: list[str] = []
     with (
         atomic_text(details) if details else nullcontext() as file,
         progress_bar(len(dialogues), "Answering") as advance,
@@ -70,10 +74,15 @@ def predict(
             for answer in answers:
                 if file:
                     file.write(json.dumps(answer.to_dict()) + "\n")
+                if answer.reader_fallback:
+                    failures.append(answer.reader_fallback)
                 advance(1)
                 yield as_label(answer)
 
         track_files.write_labels(output, labelled())
+    if failures:
+        count, first = len(failures), plain(failures[0])
+        click.echo(f"Answers with no second reading: {count:,}. The first: {first}", err=True)
 
 
 COMMANDS = [predict]

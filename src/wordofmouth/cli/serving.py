@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from wordofmouth.cli.options import Opener, source_options, style_option
+from wordofmouth.cli.options import Opener, reader_option, source_options, style_option
 from wordofmouth.errors import needs_extra
 from wordofmouth.serving.settings import Settings
 
@@ -57,6 +57,7 @@ _DEFAULTS = Settings()
     metavar="ADDRESS",
     help="The address or network of a proxy whose X-Forwarded-For tells visitors apart.",
 )
+@reader_option
 @style_option
 @click.option("--open", "open_page", is_flag=True, help="Open the page in a browser.")
 def serve(open_assistant: Opener, open_page: bool, **options: Any) -> None:

@@ -42,10 +42,13 @@ class StoredReview:
     review: Review
 
 
-async def answered(workers: Workers, body: Question, style: Style | None) -> Response:
+async def answered(
+    workers: Workers, body: Question, style: Style | None, second_reading: bool = True
+) -> Response:
     filters = filter_values(body.filters)
-    dialogues = [body.dialogue()]
-    [found] = await workers.answer(dialogues, body.entity, style, filters, body.implied_filters)
+    [found] = await workers.answer(
+        [body.dialogue()], body.entity, style, filters, body.implied_filters, second_reading
+    )
     return JsonReply(AnswerPage.of(narrowed(found, body), body.limit, body.offset).to_dict())
 
 

@@ -18,7 +18,7 @@ WINDOW_SECONDS = 60
 
 
 class VisitorQuestion(Question):
-    """Its wording is always `counted`, so that a visitor cannot spend the operator's LLM."""
+    """It is read locally and `counted`, so that a visitor cannot spend the operator's LLM."""
 
     style: None = None
     limit: int = Field(10, ge=0, le=DEFAULT_EVIDENCE, description="The most evidence to list.")
@@ -58,6 +58,6 @@ def embedding_routes(workers: Workers) -> APIRouter:
     @router.post(EMBED_PATH, response_model=AnswerPage)
     async def answer_visitor(body: VisitorQuestion) -> Response:
         """Answer a page of a site that `--embed-origin` lists. It takes no token."""
-        return await answered(workers, body, "counted")
+        return await answered(workers, body, "counted", second_reading=False)
 
     return router

@@ -78,7 +78,7 @@ class Server(uvicorn.Server):
 
     def answer_with(self, assistant: "Assistant") -> None:
         # Whatever loads on first use loads now, and a style that cannot be used fails now.
-        assistant.answer("Is it any good?", style=self._style)
+        assistant.answer_many(["Is it any good?"], style=self._style, second_reading=False)
         self.opening.set_result(assistant)
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:

@@ -28,7 +28,8 @@ class Workers:
     """Work is given the assistant, then its own arguments, and waits until the assistant is open.
 
     Quick work takes turns. Any that proves slow, or may be waiting for its entity to be encoded,
-    carries on beside the rest, so that a counted turn never waits long behind another.
+    carries on beside the rest, so that a counted turn never waits long behind another. A turn
+    that may wait for a second reading has a thread to itself.
     """
 
     def __init__(self, opening: "Future[Assistant]", settings: Settings, metrics: Metrics) -> None:
@@ -38,6 +39,7 @@ class Workers:
         self._quick_places = asyncio.Semaphore(_QUICK_AT_ONCE)
         self._quick = ThreadPoolExecutor(settings.queue, "quick")
         self._slow = ThreadPoolExecutor(_SLOW_AT_ONCE, "slow")
+        self._rereading = ThreadPoolExecutor(settings.queue, "rereading")
 
     async def assistant(self) -> "Assistant":
         if not self.opening.done():
@@ -56,8 +58,7 @@ class Workers:
         return await result
 
     async def slowly(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        assistant, loop = await self.assistant(), asyncio.get_running_loop()
-        return await loop.run_in_executor(self._slow, work, assistant, *arguments)
+        return await self._on(self._slow, work, *arguments)
 
     async def answer(
         self,
@@ -66,12 +67,23 @@ class Workers:
         style: Style | None,
         filters: "FilterValues",
         implied_filters: bool = True,
+        second_reading: bool = True,
     ) -> list[Answer]:
         style = style or self._style
         run = self.quickly if style == "counted" and len(dialogues) == 1 else self.slowly
-        answers = await run(
-            lambda a: a.answer_many(dialogues, entity, style, filters, implied_filters)
-        )
+        if second_reading and (await self.assistant()).second_reader:
+            run = self._beside_the_rest
+        request = dialogues, entity, style, filters, implied_filters, second_reading
+        answers: list[Answer] = await run(lambda assistant: assistant.answer_many(*request))
         for answer in answers:
             self._metrics.answers.labels(answer.status).inc()
         return answers
+
+    async def _beside_the_rest(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        return await self._on(self._rereading, work, *arguments)
+
+    async def _on(
+        self, threads: ThreadPoolExecutor, work: Callable[..., Result], *arguments: Any
+    ) -> Result:
+        assistant, loop = await self.assistant(), asyncio.get_running_loop()
+        return await loop.run_in_executor(threads, work, assistant, *arguments)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from wordofmouth.answer import Answer, Candidate, Topic
 from wordofmouth.languages.replies import Replies, replies
 from wordofmouth.stages.aggregate.citing import cited_anew
 from wordofmouth.stages.aggregate.topic import together, topic_of
+from wordofmouth.stages.hits import Hits
 from wordofmouth.stages.kinds.help import help_answer
 from wordofmouth.stages.kinds.ranking import ranking_answer
 from wordofmouth.stages.kinds.themes import themes_answer
@@ -20,6 +22,9 @@ from wordofmouth.stages.wording import counted, further, scope
 from wordofmouth.store.pool import Pool
 from wordofmouth.store.store import Store
 
+if TYPE_CHECKING:
+    from wordofmouth.stages.read.second import SecondReader
+
 Reword = Callable[[Draft], Answer]
 _NOT_REWORDED = "Only the first answer on a topic, with both of its sides, is left to a model."
 
@@ -30,7 +35,9 @@ class Answerer:
     reader: Reader
     _catalogue: Catalogue | None = None
 
-    def answer(self, plan: Plan, reword: Reword | None = None) -> Answer:
+    def answer(
+        self, plan: Plan, reword: Reword | None = None, second: "SecondReader | None" = None
+    ) -> Answer:
         say = replies(plan.language)
         if plan.language != "en" and not self.reader.encoder.multilingual:
             return Answer("clarify", say("turn.only_english"), "other", language=say.language)
@@ -38,7 +45,7 @@ class Answerer:
             return replace(help_answer(plan, self.store), language=say.language)
         if not _is_answerable(plan):
             return unanswered(plan)
-        answer, pools = self._first_answer(plan)
+        answer, pools = self._first_answer(plan, second)
         answer = replace(answer, language=say.language)
         if plan.shown and answer.evidence:
             answer = _further(answer, plan.shown, say)
@@ -50,6 +57,8 @@ class Answerer:
             answer = self._scoped(answer, plan, pools, say)
         if left_out := sum(pool.left_out for pool in pools):
             answer = replace(answer, text=f"{answer.text} {say('turn.left_out', n=left_out)}")
+        if answer.reader_fallback:
+            answer = replace(answer, text=f"{answer.text} {say('turn.read_once')}")
         return answer
 
     def catalogue(self) -> Catalogue:
@@ -58,12 +67,21 @@ class Answerer:
             known = self._catalogue = Catalogue(self.store)
         return known
 
-    def _first_answer(self, plan: Plan) -> tuple[Answer, Sequence[Pool]]:
+    def _first_answer(
+        self, plan: Plan, second: "SecondReader | None"
+    ) -> tuple[Answer, Sequence[Pool]]:
         if plan.kind == "ranking":
             return ranking_answer(self.reader, plan, self.store, self.catalogue)
+        generation = self.store.generation
         pools = [self.store.pool(entity.id, plan.filters) for entity in plan.entities]
-        make = {"themes": themes_answer, "trend": trend_answer}.get(plan.kind, topic_answer)
-        return make(self.reader, plan, pools), pools
+        if make := {"themes": themes_answer, "trend": trend_answer}.get(plan.kind):
+            return make(self.reader, plan, pools), pools
+        queries = _queries(plan, pools)
+        if not second:
+            return topic_answer(self.reader, queries, list(map(self.reader.read, queries))), pools
+        reading = second.read(self.reader, queries, generation)
+        answer = topic_answer(self.reader, queries, reading.found)
+        return replace(answer, reader=reading.reader, reader_fallback=reading.failure), pools
 
     def _scoped(self, answer: Answer, plan: Plan, pools: Sequence[Pool], say: Replies) -> Answer:
         coverages = [(pool.entity.name, self.store.coverage(pool.entity.id)) for pool in pools]
@@ -86,9 +104,9 @@ def unanswered(plan: Plan) -> Answer:
     )
 
 
-def topic_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
-    queries, say = _queries(plan, pools), replies(plan.language)
-    found = [reader.read(query) for query in queries]
+def topic_answer(reader: Reader, queries: Sequence[Query], found: Sequence[list[Hits]]) -> Answer:
+    plan = queries[0].plan
+    say = replies(plan.language)
     topics = [topic_of(*own, plan.language) for own in zip(plan.questions, found, strict=True)]
     whole, parts = together(topics, found)
     answer = Answer("answered", "", plan.intent, whole.entities, question=whole.question)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wordofmouth.answer import Evidence, Polarity, Stance
+from wordofmouth.answer import Evidence, Polarity, ReaderName, Stance
 from wordofmouth.store.pool import Pool, Snippet
 
 
@@ -47,6 +47,15 @@ class Hits:
 
     pool: Pool
     found: tuple[Hit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Each question's hits in each pool. `failure` says why a second reading was not to be had."""
+
+    found: list[list[Hits]]
+    reader: ReaderName
+    failure: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

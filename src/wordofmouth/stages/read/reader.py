@@ -17,13 +17,13 @@ class Reader:
     selector: Selector
 
     def read(self, query: Query) -> list[Hits]:
-        query = self._respelt(query)
+        query = self.respelt(query)
         return [
             hits_of(self.encoder.matcher, query.question, pool, selection)
             for pool, selection in zip(query.pools, self.selector.select(query), strict=True)
         ]
 
-    def _respelt(self, query: Query) -> Query:
+    def respelt(self, query: Query) -> Query:
         """What neither the model nor the dictionary knows takes the reviews' usual spelling."""
 
         def mended(match: re.Match[str]) -> str:
