@@ -12,12 +12,14 @@ import json
 import statistics
 import time
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from subprocess import run
 from sys import executable
 
 from wordofmouth import Assistant
+from wordofmouth.models.encoder import Encoder
 from wordofmouth.store import inventory, writing
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
@@ -77,19 +79,24 @@ def themes(location, model):
 
 
 def ranking(location, model):
-    """`first` loads its shortlist's vectors from the store, and `again` has them in memory."""
+    """`first` loads its shortlist's vectors from the store, and `again` has them in memory.
+
+    `opening` is the first of a newly opened store, which loads the index of words as well.
+    """
     with Assistant.open(location, model=model) as assistant:
+        encode = cache(lambda *sentences: Encoder.encode(assistant.encoder, [sentences])[0])
+        assistant.encoder.encode = lambda reviews: [encode(*own) for own in reviews]
         for wish, worst in WISHES:
             assistant.ranking(wish, worst=worst)
-    firsts, repeats = [], []
-    with Assistant.open(location, model=model) as assistant:
-        indexing = milliseconds(assistant.ranking, BEST[0])
-        for wish, worst in WISHES:
+    openings, firsts, repeats = [], [], []
+    for wish, worst in WISHES:
+        with Assistant.open(location, model=model) as assistant:
+            openings.append(milliseconds(assistant.ranking, wish, worst=worst))
             assistant.store.encoder = assistant.encoder  # Empties the cache of pools.
             firsts.append(milliseconds(assistant.ranking, wish, worst=worst))
             repeats.append(milliseconds(assistant.ranking, wish, worst=worst))
     return {
-        "with indexing": indexing,
+        "opening": statistics.median(openings),
         "first": statistics.median(firsts),
         "again": statistics.median(repeats),
     }

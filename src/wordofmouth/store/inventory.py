@@ -150,5 +150,7 @@ def summary(database: Database) -> dict[str, Any]:
         "kinds": {kind: count for kind, count in kinds.items() if kind},
         "languages": languages(database),
         "model": read_state(database, "model") or read_state(database, AUTOMATIC_MODEL) or None,
-        "models": database.mapping("SELECT model, COUNT(*) FROM wom_features GROUP BY model"),
+        "models": database.mapping(
+            "SELECT model, COUNT(*) FROM wom_features WHERE document >= 0 GROUP BY model"
+        ),
     }

@@ -8,6 +8,9 @@ FORMAT_VERSION = 2
 # The state that has the first import's choice of bundle: "" before it, and none in an older store.
 AUTOMATIC_MODEL = "automatic_model"
 
+# Features under this number are of all the documents together, and go with any change.
+NO_DOCUMENT = -1
+
 # A trace that may match a row of another entity: a removed review's, or one from format 1.
 LOOSE = "(removed > 0 OR source = '')"
 
@@ -84,3 +87,4 @@ def write_state(database: Database, key: str, value: object) -> None:
 def announce_change(database: Database) -> None:
     """Have every reader drop what it has cached. Random, so that no other store has the same."""
     write_state(database, "generation", int.from_bytes(os.urandom(7)))
+    database.run("DELETE FROM wom_features WHERE document = ?", NO_DOCUMENT)

@@ -35,5 +35,6 @@ def themes_answer(reader: Reader, plan: Plan, pools: Sequence[Pool]) -> Answer:
 
 
 def main_points(reader: Reader, pool: Pool, side: Polarity | None, limit: int) -> list[Point]:
-    found = (point for own in SIDES if side in (None, own) for point in points(reader, pool, own))
+    sides, wanted = ([side], limit) if side else (SIDES, limit * 2 // 3)
+    found = (point for own in sides for point in points(reader, pool, own, wanted))
     return distinct(found, side, limit)

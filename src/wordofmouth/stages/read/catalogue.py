@@ -9,7 +9,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from wordofmouth.stages.read.words import WORD, stem
 from wordofmouth.store import inventory
 from wordofmouth.store.filters import Filters
 from wordofmouth.store.pool import Details, Entity
+from wordofmouth.store.schema import read_state
 from wordofmouth.store.store import Store
 from wordofmouth.store.wordindex import WordIndex
 
@@ -43,18 +44,25 @@ class Catalogue:
 
     def __init__(self, store: Store) -> None:
         self.generation, self._database = store.generation, store.database
-        self._kinds = inventory.entity_kinds(store.database)
-        self._multilingual = store.multilingual
-        counts = inventory.review_counts(store.database, store.multilingual)
-        self.sizes = {own: counts[own] for own in self._kinds if own in counts}
-        self._ids = list(self.sizes)
-        self._counts = np.array(list(self.sizes.values()), np.intp)
+        self._stamp = read_state(store.database, "generation") or "", store.multilingual
+        kinds = inventory.entity_kinds(store.database)
+        self._ids, self._kinds = list(kinds), list(kinds.values())
+        if index := WordIndex.stored(store.database, *self._stamp):
+            sizes = index.sizes.tolist()
+        else:
+            counts = inventory.review_counts(store.database, store.multilingual)
+            sizes = [counts.get(own, 0) for own in self._ids]
+        self._index, self._counts = index, np.array(sizes, np.intp)
         self._members: dict[str | None, Rows] = {}
         self._indexing = threading.Lock()
 
     def members(self, category: str | None) -> Rows:
         if category not in self._members:
-            places = [at for at, id in enumerate(self._ids) if category in (None, self._kinds[id])]
+            places = [
+                at
+                for at in self._counts.nonzero()[0].tolist()
+                if category in (None, self._kinds[at])
+            ]
             self._members[category] = np.array(places, np.intp)
         return self._members[category]
 
@@ -64,7 +72,10 @@ class Catalogue:
         if self._is_small(members):
             return read([self._ids[place] for place in members])
         with self._indexing:
-            search = _Search(self._index, plan.filters, plan.language)
+            self._index = self._index or WordIndex.build(
+                self._database, *self._stamp, self._ids, _keys
+            )
+        search = _Search(self._index, plan.filters, plan.language)
         for most, budget in _ROUNDS:
             guesses = [
                 search.merits(n, *own) for n, own in enumerate(zip(wishes, wanted, strict=True))
@@ -90,10 +101,6 @@ class Catalogue:
         if len(members) > WHOLE_ENTITIES:
             return False
         return len(members) <= _SHORTLIST or self._counts[members].sum() <= WHOLE_REVIEWS
-
-    @cached_property
-    def _index(self) -> WordIndex:
-        return WordIndex(self._database, self._multilingual, self.sizes, _words, _key)
 
 
 @dataclass
@@ -132,9 +139,10 @@ class _Search:
         step = len(hits) // _SENTENCES + 1
         holders: Counter[str] = Counter()
         for hit in hits[::step]:
-            words = _words(hit.snippet.text, hit.snippet.details if by_rating else Details())
-            language = hit.snippet.details.language
-            holders.update({key for key in map(_key, words) if _is_mark(key, language)})
+            details = hit.snippet.details
+            holders.update(
+                _keys(hit.snippet.text, details if by_rating else details._replace(rating=None))
+            )
         keys = sorted(holders, key=lambda key: (-holders[key], key))[:_MARKS] + given
         bounds = np.searchsorted(
             self.index.owners, [[at, at + 1] for at in self.places] or [[0, 0]]
@@ -157,22 +165,21 @@ class _Search:
 
     def _by_entity(self, values: Floats) -> Floats:
         admitted = self.index.admitted(self.filters)
-        return np.bincount(self.index.owners, values * admitted, self.index.entities).astype(
+        return np.bincount(self.index.owners, values * admitted, len(self.index.sizes)).astype(
             np.float32
         )
 
 
-def _words(text: str, details: Details) -> set[str]:
-    return {*WORD.findall(text.lower()), _rating_word(rated(details))}
+def _keys(text: str, details: Details) -> set[str]:
+    """The topical stems, and a mark for the side of the rating."""
+    words = set(WORD.findall(text.lower()))
+    return {*(_key(word, details.language) for word in words), _rating_word(rated(details))} - {""}
 
 
 def _rating_word(side: str | None) -> str:
     return f"{_NOT_A_WORD}{side}" if side else ""
 
 
-def _key(word: str) -> str:
-    return word if word.startswith(_NOT_A_WORD) else stem(word)
-
-
-def _is_mark(key: str, language: str | None) -> bool:
-    return key.startswith(_NOT_A_WORD) or phrases(language).is_topical(key)
+@lru_cache(maxsize=1 << 15)
+def _key(word: str, language: str | None) -> str:
+    return key if phrases(language).is_topical(key := stem(word)) else ""

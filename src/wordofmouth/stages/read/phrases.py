@@ -19,7 +19,7 @@ _SHORTEST, _LONGEST = 2, 24
 # With no list of a language's little words, any word of fewer bytes than this is taken for one.
 _SHORTEST_UNLISTED = 5
 # A name nearly always has a capital, and seldom an article or an adjective.
-_CAPITALS_OF_A_NAME, _OPENERS_OF_A_NAME = 0.8, 0.2
+_CAPITALS_OF_A_NAME, _OPENERS_OF_A_NAME, _USES_OF_A_NAME = 0.8, 0.2, 15
 
 
 class Thing(NamedTuple):
@@ -50,6 +50,7 @@ class Phrases:
         self._between = words("copulas", "degrees", "negations", "links")
         self._openers = words("determiners", "degrees", "verdicts")
         self._empty = frozenset(map(stem, self._between | self._openers | words("general")))
+        self.vague = words("vague")
         self._wholes = frozenset(map(stem, words("wholes")))
 
     def question(self, kind: str, name: str) -> str:
@@ -86,7 +87,7 @@ class Phrases:
         """Whether the stem is a host's or a street's name, by how these texts write it."""
         uses = [
             (before.lower(), word)
-            for words in map(_TOKEN.findall, texts)
+            for words in map(_TOKEN.findall, texts[:_USES_OF_A_NAME])
             for before, word in pairwise([".", *words])
             if stem(word) == key
         ]

@@ -25,13 +25,14 @@ from wordofmouth.store.pool import Pool
 
 _SENTENCES, _KEYS, _NAMED_FROM = 800, 250, 60
 # Among many sentences the likeliest words are nearly always points, so fewer need trying.
-_TRIES, _TRIES_AMONG_MANY, _MANY = 30, 16, 1_000
+_TRIES, _SPARE_TRIES, _MANY = 30, 2, 1_000
 # What a word of one review is worth, and the share kept by one that is no noun or adjective.
 _ALONE, _VERB, _USUAL_ROLE = 0.02, 0.1, 0.4
-# What a sentence still counts for, once a point has it.
-_TAKEN = 0.25
+# What a sentence still counts for, once a point has it. Among many, a word is not tried if
+# most of its sentences are taken.
+_TAKEN, _MOSTLY_TAKEN = 0.25, 0.7
 
-_points: WeakKeyDictionary[Pool, dict[Polarity, list[Point]]] = WeakKeyDictionary()
+_points: WeakKeyDictionary[Pool, dict[tuple[Polarity, int], list[Point]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -44,16 +45,16 @@ class _Keys:
     coherence: Floats
 
 
-def points(reader: Reader, pool: Pool, side: Polarity) -> list[Point]:
-    """They may overlap."""
-    known = _points.setdefault(pool, {})
-    if side not in known:
-        every = opinions(reader, pool)
+def points(reader: Reader, pool: Pool, side: Polarity, wanted: int) -> list[Point]:
+    """They may overlap, and so are more than those `wanted`."""
+    known, every = _points.setdefault(pool, {}), opinions(reader, pool)
+    are_many = len(every) > _MANY
+    tries = min(wanted + _SPARE_TRIES, _TRIES) if are_many else _TRIES
+    if (side, tries) not in known:
         sentences = [hit for hit in every if hit.polarity == side]
         keys = _keys(pool, sentences[:: len(sentences) // _SENTENCES + 1])
-        tries = _TRIES_AMONG_MANY if len(every) > _MANY else _TRIES
-        known[side] = list(islice(_read_in_turn(reader, pool, side, keys), tries))
-    return known[side]
+        known[side, tries] = list(islice(_read_in_turn(reader, pool, side, keys, are_many), tries))
+    return known[side, tries]
 
 
 def _keys(pool: Pool, sentences: Sequence[Hit]) -> _Keys:
@@ -96,16 +97,25 @@ def _keys(pool: Pool, sentences: Sequence[Hit]) -> _Keys:
     return _Keys(sentences, stems, holders, coherence)
 
 
-def _read_in_turn(reader: Reader, pool: Pool, side: Polarity, keys: _Keys) -> Iterator[Point]:
+def _read_in_turn(
+    reader: Reader, pool: Pool, side: Polarity, keys: _Keys, are_many: bool
+) -> Iterator[Point]:
     rows, names = [hit.row for hit in keys.sentences], set()
     left, worth = np.ones(len(rows), np.float32), keys.coherence.copy()
     while len(worth) and (gains := keys.holders @ left * worth).max() > 0:
         best = int(gains.argmax())
         worth[best] = 0
+        if are_many and np.mean(left[keys.holders[best] > 0] < 1) > _MOSTLY_TAKEN:
+            continue
         own = [keys.sentences[at] for at in np.flatnonzero(keys.holders[best])[-_NAMED_FROM:]]
         [(language, _)] = Counter(map(_phrases, own)).most_common(1)
         key, texts = keys.stems[best], [h.snippet.text for h in own if _phrases(h) is language]
-        if not language.is_name(key, texts) and (name := language.name_of(key, texts)) not in names:
+        name = language.name_of(key, texts)
+        if (
+            name not in names
+            and name.lower() not in language.vague
+            and not language.is_name(key, texts)
+        ):
             names.add(name)
             kind = "thing" if language.is_thing(name.split()[-1], texts) else "point"
             point = _read(reader, pool, side, name, language.question(kind, name), language)
