@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from wordofmouth import WomError
+from wordofmouth import Assistant, WomError
 from wordofmouth.serving.replies import AnswerPage
 from wordofmouth.stages.plan import Plan
 from wordofmouth.store import inventory
@@ -74,6 +74,12 @@ def test_a_page_trims_the_themes_evidence_and_no_count(assistant):
     page = AnswerPage.of(answer, 3)
     assert {e.citation for theme in page.themes for e in theme.evidence} == {1, 2, 3}
     assert [t.mentions for t in page.themes] == [t.mentions for t in answer.themes]
+
+
+def test_a_host_is_no_theme(store):
+    names = rows("Fern Flat", "We loved Priya, who met us on day {}.", 6)
+    answer = store(*names, *rows("Fern Flat", TASTY, 3)).summary("Fern Flat")
+    assert answer.themes and not any("priya" in theme.name for theme in answer.themes)
 
 
 def test_no_complaints_are_made_up(store):
@@ -155,7 +161,12 @@ def test_a_large_catalogue_is_shortlisted_and_follows_a_removal(store, tmp_path,
     assert [(t.name, t.positive) for t in answer.entities] == [("Fern Hotel", 6), ("Oak Lodge", 3)]
     assert "Of all 222, I read the" in answer.text
     assert inventory.count_lacking(assistant.store.database, assistant.encoder) > 180
+    with Assistant.open(tmp_path / "reviews.csv") as other:
+        assert other.ranking("quiet") == answer
+    indexes = "SELECT COUNT(*) FROM wom_features WHERE document < 0"
+    assert assistant.store.database.run(indexes) == [(1,)]
     assistant.store.remove_entity(answer.entities[0].id)
+    assert assistant.store.database.run(indexes) == [(0,)]
     assert [t.name for t in assistant.ranking("quiet").entities] == ["Oak Lodge"]
 
 

@@ -24,9 +24,11 @@ def themes_text(
 
 
 def on_side(themes: Sequence[Theme], side: Polarity) -> list[Theme]:
-    """Commonest first, but those named from the other side, as their first quote is, come last."""
+    """Commonest first. One named from the other side, as its first quote is, counts for half."""
     own = [theme for theme in themes if saying(theme, side)]
-    return sorted(own, key=lambda theme: (theme.evidence[0].polarity != side, -saying(theme, side)))
+    return sorted(
+        own, key=lambda theme: -saying(theme, side) / (1 + (theme.evidence[0].polarity != side))
+    )
 
 
 def saying(theme: Theme, side: Polarity) -> int:
