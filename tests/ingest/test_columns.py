@@ -104,7 +104,7 @@ def test_reviewers_and_verdicts_never_become_entities(content, write, read):
 
 
 @pytest.mark.parametrize(
-    "names", [["Mary Quill", "Tom Reed"] * 10, ["Xiu Qin", "Ifeoma Eze"] * 2, ["Acorn", "Oak"]]
+    "names", [["Mary Quill", "Tom Reed"] * 10, ["Xiu Qin", "Ifeoma Eze"] * 2, ["Zuma", "Nobu"]]
 )
 def test_names_that_may_be_either_are_asked_about(names, write, refusal, read):
     path = write(rows_of("name,review", *names))
@@ -117,6 +117,8 @@ def test_names_that_may_be_either_are_asked_about(names, write, refusal, read):
     ("content", "names"),
     [
         (rows_of("name,review", "Victoria Hotel", "Rosa's"), {"Victoria Hotel", "Rosa's"}),
+        (rows_of("name,review", "Acorn", "Blue Door"), {"Acorn", "Blue Door"}),
+        ("name,review\nZuma,We liked Zuma a lot.\nNobu,It was too loud.", {"Zuma", "Nobu"}),
         (rows_of("name,review", *["Victoria"] * 5), {"Victoria"}),
         (rows_of("name,author,review", "Tom Reed,Al", "Tom Reed,Bo"), {"Tom Reed"}),
         (rows_of("votes,Yurt,review", *["1,Acorn", "2,Oak"] * 2), {"Acorn", "Oak"}),

@@ -181,3 +181,22 @@ def test_short_reviews_in_other_scripts_are_neither_empty_nor_each_other(write, 
     texts = ["房间很好", "房间很小", "好", "कमरा साफ है", "कमरे साफ हैं", "ดี", "ดุ"]
     found = read(write(table(("hotel", "review"), *(("Sol", text) for text in [*texts, texts[0]]))))
     assert [review["text"] for review in found] == texts
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Номер был очень чистый, завтрак вкусный."),
+        ("gb18030", "房间很干净，早餐很好吃。"),
+        ("cp932", "部屋は綺麗でした。朝食がとても美味しかったです。"),
+        ("cp1250", "Pokój był czysty, śniadanie świetne, łóżko wygodne."),
+        ("cp1256", "الغرفة نظيفة والموقع ممتاز"),
+        ("mac_roman", "La habitación era pequeña, pero la atención fue increíble."),
+        ("cp1252", "La habitación era pequeña. ¡Qué baño!"),
+        ("cp1252", "Città è più bella, però."),
+        ("cp1252", "Peña charged £5"),
+    ],
+)
+def test_a_spreadsheets_code_page(encoding, text, write, entries):
+    rows = [("hotel", "review"), *[("Sol", "The room was quiet and clean.")] * 50, ("Sol", text)]
+    assert entries(write(table(*rows).encode(encoding)))[-1].document.text == text

@@ -232,3 +232,36 @@ def test_mixed_scales(location, write, report, encoder, wom):
             assert Filters.parse(json.loads(json.dumps(parsed.to_dict()))) == parsed
             assert [s.doc_id for s in store.pool(entity_id, parsed).snippets] == expected
         assert put_review(store, {"entity_id": "oak", "text": A, "rating": 3})[0].scale == 10
+
+
+OLD = "The shower was cold on both mornings and nobody came to fix it."
+EDITED = "The shower was cold on one morning, and nobody came to repair it."
+OTHER = "We loved the garden, where breakfast is served in summer."
+
+
+@pytest.mark.parametrize(
+    ("header", "before", "after", "is_one"),
+    [
+        ("text", f'"{OLD}"', f'"{EDITED}"', True),
+        ("date,text", f'2024-01-02,"{OLD}"', f'2024-01-02,"{EDITED}"', True),
+        ("user,date,text", f'Al,2024-01-02,"{OLD}"', f'Al,2024-01-02,"{OTHER}"', True),
+        ("text", f'"{OLD}"', f'"{OTHER}"', False),
+        ("date,text", f'2024-01-02,"{OLD}"', f'2024-03-04,"{EDITED}"', False),
+        ("user,date,text", f'Al,2024-01-02,"{OLD}"', f'Bo,2024-01-02,"{EDITED}"', False),
+    ],
+)
+def test_a_reworded_review_with_no_id_replaces_the_old(
+    header, before, after, is_one, location, write, report, exported
+):
+    details = {0: "", 1: "2023-05-06,", 2: "Cy,2023-05-06,"}[header.count(",")]
+    for row in (before, after, before):
+        report(location, write(f"{header}\n{details}The staff were kind to our children.\n{row}"))
+    texts = [review["text"] for review in exported(location)][1:]
+    assert texts == [OLD] * (not is_one) + [after.split('"')[1]]
+
+
+def test_reviews_written_to_a_form_are_not_rewordings(location, write, report, exported):
+    for first in (1, 2):
+        rows = (f"We stayed in room {n} and it was quiet enough." for n in range(first, first + 4))
+        report(location, write("text\n" + "\n".join(rows)))
+    assert len(exported(location)) == 5

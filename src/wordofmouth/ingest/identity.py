@@ -16,7 +16,7 @@ from wordofmouth.store.traces import ROW_NUMBER_CHARACTERS, Trace
 
 _OPAQUE_CHARACTERS = 16
 _COUNTER = re.compile(r"(?:\D*|.*[\W_])(\d+)")
-_REWORDED, _RETOUCHED = 60, 90
+_REWORDED, _EDITED, _RETOUCHED = 60, 75, 90
 _COMPARED_CHARACTERS = 1_000
 
 
@@ -125,6 +125,19 @@ def is_excerpt(
         return row.telling and known.telling
     short, long = sorted(map(letters, texts() or ("", "")), key=len)
     return len(short.split()) > 4 and f" {short} " in f" {long} "
+
+
+def is_rewording(row: Trace, known: Trace, alike: float, is_later_copy: bool) -> bool:
+    """Neither has an id. `is_later_copy` if the file repeats the entity's reviews, but for this."""
+    if _authors_differ(row, known):
+        return False
+    if _same_author(row, known) and _same_date(row, known):
+        return is_later_copy or (row.telling and alike >= _REWORDED)
+    if not (is_later_copy and known.source in ("", row.source) and row.distinctive):
+        return False
+    if _dates_differ(row, known):
+        return _same_author(row, known) and alike >= _RETOUCHED
+    return known.distinctive and alike >= _EDITED
 
 
 def is_version(row: Trace, other: Trace, alike: float) -> bool:

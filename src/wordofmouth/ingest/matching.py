@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from wordofmouth.ingest import identity
 from wordofmouth.ingest.identity import Ids
+from wordofmouth.ingest.rewording import Missing
 from wordofmouth.ingest.staging import TRACE, Item, Staging
 from wordofmouth.store import inventory, traces
 from wordofmouth.store.database import Database, each
@@ -64,6 +65,7 @@ class Matcher:
             self._pair_by_keys()
         self._pair_cleaned()
         self._pair_by_author()
+        self._pair_reworded()
         self._pair_untitled_removals()
         return self._ids
 
@@ -143,9 +145,10 @@ class Matcher:
             if known := find(row):
                 self._claim(row, known)
 
-    def _rows(self, query: str) -> Iterator[_Row]:
+    def _rows(self, query: str, *parameters: object) -> Iterator[_Row]:
         self._latest = 0
-        for item, named, alone, exact, *trace in self._tables.stream(f"{query} AND {_UNPAIRED}"):
+        rows = self._tables.stream(f"{query} AND {_UNPAIRED}", *parameters)
+        for item, named, alone, exact, *trace in rows:
             if item != self._latest:
                 yield _Row(item, named, alone, exact, Trace._make(trace))
 
@@ -256,6 +259,28 @@ class Matcher:
             ):
                 return known
         return None
+
+    def _pair_reworded(self) -> None:
+        """A row with no id may stand in for a stored review that the file no longer has."""
+        new = f"NOT named AND uid = '' AND kind = 'review' AND NOT removed AND {_UNPAIRED}"
+        self._tables.run("CREATE INDEX wanted_by_entity ON wanted (entity_id)")
+        # An entity that this import made has nothing stored, but from an earlier file.
+        known = "TRUE" if self._number else "entity_id NOT IN (SELECT entity_id FROM created)"
+        entities = f"SELECT DISTINCT entity_id FROM wanted w WHERE {new} AND {known}"
+        for (entity_id,) in self._tables.run(entities):
+            kept = self._tables.run(
+                "SELECT p.uid FROM wanted JOIN pairs p USING (item) WHERE entity_id = ?", entity_id
+            )
+            missing = Missing(self._database, entity_id, [uid for (uid,) in kept])
+            if missing.traces:
+                query = f"SELECT * FROM wanted w WHERE entity_id = ? AND {new}"
+                for row in self._rows(query, entity_id):
+                    if old := missing.reworded_as(row.trace, partial(self._text, row.item)):
+                        self._claim(row, old)
+        self._tables.run("DROP INDEX wanted_by_entity")
+
+    def _text(self, item: int) -> str:
+        return document.text if (document := self._item(item).document) else ""
 
     def _pair_untitled_removals(self) -> None:
         is_removed = f"{LOOSE} AND removed > 0"

@@ -95,7 +95,7 @@ class Merge:
         now = traces.trace_of(old)
         # The first id stays, since row numbers move and answers have cited it.
         document = replace(document, doc_id=old.doc_id)
-        if document.text == old.text and old.language and not self._replace:
+        if document.text == old.text and not self._replace:
             document = _with_language(document, old)
         is_own = any(row.doc_id == one.doc_id or one.source in ("", row.source) for one in seen)
         is_moved = document.entity_id != old.entity_id
@@ -154,7 +154,7 @@ def _with_details(new: Document, old: Document) -> Document:
 
 
 def _with_language(new: Document, old: Document) -> Document:
-    """A short text may be judged otherwise in another file, which may also lack its translation."""
+    """What has counted goes on counting, though another file may make a short text look foreign."""
     if new.translation:
         return new
     return replace(new, language=old.language, translation=old.translation)

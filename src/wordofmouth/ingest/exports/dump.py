@@ -75,7 +75,7 @@ def _read(record: Record, highest: dict[str, float]) -> Entry | Removal:
         tuple(map(storable, record["aliases"])),
         *(storable(record.get(field, "")) for field in ("city", "address")),
     )
-    if "text" not in record:
+    if not record.keys() & {"text", "doc_id"}:
         return Entry(entity, descriptions=described)
     document = _document(entity.id, record)
     if document.rating is not None and "scale" not in record:

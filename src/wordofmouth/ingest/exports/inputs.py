@@ -99,7 +99,9 @@ def _entities_table(path: Path, options: ReadOptions) -> tuple[Table, Layout]:
     opened = _open(path, ReadOptions(encoding=options.encoding))
     if not opened or not isinstance(table := opened[0], Table):
         raise WomError(f"{path} is not a table of entities. Give one with columns id and name.")
-    return table, entities_layout(table.name, table.sample())
+    if not (sample := table.sample()).rows:
+        raise WomError(f"{path} lists no entities. Give one a row, under columns id and name.")
+    return table, entities_layout(table.name, sample)
 
 
 def _joined(sample: Sample, options: ReadOptions) -> dict[str, str]:

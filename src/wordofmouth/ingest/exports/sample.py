@@ -102,6 +102,12 @@ def may_be_person(name: str) -> bool:
     )
 
 
+def has_common_word(name: str) -> bool:
+    """As "Acorn" and "Blue Door" have, and few reviewers' names begin with."""
+    first = name.split()[0]
+    return first[0].isupper() and not is_person(name) and rarity(stem(first.lower())) < COINED
+
+
 def is_thing(name: str) -> bool:
     return not is_person(name) and (_has_things_words(name) or len(name.split()) > 3)
 

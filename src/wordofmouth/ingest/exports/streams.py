@@ -13,8 +13,18 @@ import chardet
 from wordofmouth.errors import WomError
 
 _DETECTION_BYTES = 4 * 2**20
-# What English text is saved as. Among all code pages, one pound sign is too little to go on.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+_USUAL = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+# What spreadsheets save other languages as. One pound sign is too little to go on among these.
+_CODE_PAGES = (
+    *(f"cp125{n}" for n in range(7)),
+    "cp874",
+    "cp932",
+    "cp949",
+    "gb18030",
+    "big5",
+    "mac_roman",
+)
+_LIKELY, _CLEARLY = 0.08, 1.3
 
 
 @contextmanager
@@ -33,8 +43,14 @@ def detect_encoding(path: Path) -> str | None:
     """None if the file is not text."""
     with open_bytes(path) as file:
         head = file.read(_DETECTION_BYTES)
-    found = chardet.detect(head, max_bytes=_DETECTION_BYTES, include_encodings=_ENCODINGS)
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+    usual = chardet.detect(head, max_bytes=_DETECTION_BYTES, include_encodings=_USUAL)["encoding"]
+    if usual != "Windows-1252":
+        return "utf-8" if usual == "ascii" else usual
+    telling = b"\n".join(line for line in head.splitlines() if not line.isascii())
+    found = chardet.detect_all(telling, ignore_threshold=True, include_encodings=_CODE_PAGES)
+    odds = {one["encoding"]: one["confidence"] for one in found}
+    is_clear = found[0]["confidence"] >= max(_LIKELY, _CLEARLY * odds.get(usual, 0))
+    return found[0]["encoding"] if is_clear else usual
 
 
 @contextmanager

@@ -10,7 +10,14 @@ from wordofmouth.ingest.exports.dates import looks_like_date
 from wordofmouth.ingest.exports.headings import roles_of, words_of
 from wordofmouth.ingest.exports.privacy import EMAIL
 from wordofmouth.ingest.exports.roles import ENTITY_ROLES, Columns, listed
-from wordofmouth.ingest.exports.sample import FEW_ROWS, has_words, is_verdict, may_be_person
+from wordofmouth.ingest.exports.sample import (
+    FEW_ROWS,
+    has_common_word,
+    has_words,
+    is_verdict,
+    may_be_person,
+)
+from wordofmouth.store.documents import letters
 
 _PATH = re.compile(r"[a-z]+s/[\w-]+(/[\w-]+)*")
 # A person seldom writes this many of a file's reviews, and a thing seldom has only one.
@@ -168,7 +175,14 @@ def _names_entities(columns: Columns, column: str) -> bool | None:
     if _groups(columns, column):
         return True
     is_described = is_placed or columns.candidates("kind") or columns.candidates("aliases")
-    return True if is_described and len(names) < _MANY_NAMES else None
+    is_named_so = sample.share(column, has_common_word) >= 0.5 or _is_mentioned(columns, column)
+    return True if (is_described or is_named_so) and len(names) < _MANY_NAMES else None
+
+
+def _is_mentioned(columns: Columns, column: str) -> bool:
+    """A review names what it is of. Its writer's name comes last, if at all."""
+    pairs = columns.sample.pairs(column, columns.chosen.get("text", column))
+    return any(f" {letters(name)} " in f" {letters(text)}" for name, text in pairs)
 
 
 def _is_filled(columns: Columns, column: str) -> bool:
