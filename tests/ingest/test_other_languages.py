@@ -38,6 +38,12 @@ def test_a_few_words_go_by_the_rest_of_the_file(write, entries):
     assert languages(found) == ["es"] * len(spanish) + ["en"] * len(SHORT_ENGLISH)
 
 
+def test_a_file_of_only_a_few_words_each(write, entries):
+    texts = ["Sehr gut", "Laut", "Top Lage", "Perfekt", "Alles ok", "Schmutzig", "Great stay!"]
+    found = entries(write(table(("hotel", "review"), *(("Sol", text) for text in texts))))
+    assert languages(found) == ["de"] * 6 + ["en"]
+
+
 def test_a_language_column_settles_only_what_is_in_doubt(write, entries):
     rows = [("Fantastisch", "nl-NL"), ("Fantastisch!", "German"), ("Great stay!", "de")]
     rows += [(SPANISH, "en"), ("The room was quiet and the staff were kind to us.", "")]

@@ -34,19 +34,24 @@ def language_of(text: str, usual: Usual = ENGLISH_FILE, stated: str | None = Non
     """An ISO 639-1 code. What the export has `stated` may only be the reviewer's setting."""
     text = text[:_JUDGED_CHARACTERS].lower()
     words = _WORD.findall(text)
-    votes = Counter(code for word in words for code in _speakers().get(word, ()))
+    votes = Counter(code for word in words for code in _claimants(word, usual))
     english, foreign = votes[ENGLISH], max((votes[c] for c in votes if c != ENGLISH), default=0)
-    rivals = [votes[code] for code in usual - {ENGLISH}] if english == len(words) else [foreign]
-    if english > max(rivals, default=0) and 6 * english >= len(words):
-        return ENGLISH
+    is_short = _is_short(text)
+    if english > foreign and 6 * english >= len(words):
+        # Other languages borrow words: "Bella location".
+        may_borrow = is_short and ENGLISH not in usual and 3 * english < 2 * len(words)
+        if not may_borrow or _are_known(words):
+            return ENGLISH
     if len(usual) == 1 and _is_plainly(own := min(usual), words, votes):
         return own
+    if english == len(words) > 0 and ENGLISH in usual:
+        return ENGLISH
     priors = dict.fromkeys(usual, float(_USUAL)) | ({stated: _STATED} if stated else {})
-    if _is_short(text) and not foreign:
-        known = [word for word in words if word.isascii() and rarity(stem(word)) < COINED]
-        if priors.keys() == {ENGLISH} or (known == words and _look_english(words)):
+    if is_short and not foreign:
+        known = _are_known(words)
+        if priors.keys() == {ENGLISH} or (known and _look_english(words)):
             return ENGLISH
-        if known == words:
+        if known:
             lean = max(priors.values(), default=1) / (1 if ENGLISH in usual else _USUAL)
             priors[ENGLISH] = lean * _ENGLISH_WORD ** len(words)
     odds = {
@@ -60,15 +65,41 @@ def language_of(text: str, usual: Usual = ENGLISH_FILE, stated: str | None = Non
 
 
 def usual_languages(texts: Sequence[str]) -> Usual:
-    """Those of a tenth of a file, by the texts that are long enough to tell, or else by all."""
-    long = [text for text in texts if not _is_short(text)] or [" ".join(texts)]
-    found = Counter(map(language_of, long[:: -(-len(long) // _JUDGED_TEXTS)]))
-    return frozenset(code for code in found if found[code] >= _USUAL_SHARE * found.total())
+    """Those of a tenth of a file's texts that are long enough to tell, or else of all as one.
+
+    English is also usual where half of the texts are in it, however short.
+    """
+    long = [text for text in texts if not _is_short(text)] or [
+        " ".join(text for text in texts if not _are_known(_WORD.findall(text.lower())))
+    ]
+    found = Counter(map(language_of, _spread(long)))
+    usual = frozenset(code for code in found if found[code] >= _USUAL_SHARE * found.total())
+    if ENGLISH in usual:
+        return usual
+    is_english = [language_of(text, usual) == ENGLISH for text in _spread(texts)]
+    return usual | ENGLISH_FILE if 2 * sum(is_english) >= len(is_english) else usual
+
+
+def _spread(texts: Sequence[str]) -> Sequence[str]:
+    return texts[:: -(-len(texts) // _JUDGED_TEXTS)]
+
+
+def _claimants(word: str, usual: Usual) -> Sequence[str]:
+    """ "Excellent" is French too only among French reviews."""
+    codes = _speakers().get(word, ())
+    if len(codes) > 1 and ENGLISH in codes:
+        return [code for code in codes if code == ENGLISH or code in usual]
+    return codes
 
 
 def _is_plainly(code: str, words: list[str], votes: Counter[str]) -> bool:
     distinct = sum(code in _speakers().get(word, ()) for word in set(words))
-    return distinct >= _PLAIN_WORDS and all(votes[code] > votes[c] for c in votes if c != code)
+    is_ahead = all(votes[code] > votes[other] for other in votes if other != code)
+    return is_ahead and distinct >= _PLAIN_WORDS and 8 * votes[code] >= len(words)
+
+
+def _are_known(words: list[str]) -> bool:
+    return all(word.isascii() and rarity(stem(word)) < COINED for word in words)
 
 
 def _look_english(words: list[str]) -> bool:
