@@ -11,6 +11,7 @@ import pytest
 
 from wordofmouth import Assistant
 from wordofmouth.models.bundle import SHIPPED_FOLDER
+from wordofmouth.models.endpoint import Endpoint
 
 REVIEWS = [
     ["The wifi was fast and reliable.", "The bed was lumpy."],
@@ -168,6 +169,14 @@ class TestLabelled:
 
     def test_a_correction_takes_effect(self, knowledge, corrections):
         assert self.texts(knowledge, corrections) == sorted(REVIEWS[1])
+
+    def test_a_second_reading_does_not_overrule_it(self, knowledge, corrections, endpoint):
+        endpoint.write = lambda _: '{"evidence": []}'
+        reader = Endpoint(endpoint.url, "large")
+        assistant = Assistant.open(knowledge, labelled=corrections, reader=reader)
+        answer = assistant.answer("Is the wifi good at Fern Hotel?")
+        assert sorted(item.text for item in answer.evidence) == sorted(REVIEWS[1])
+        assert answer.reader_fallback is None
 
     def test_other_topics_are_left_alone(self, knowledge, corrections):
         beds = self.texts(knowledge, corrections, "Are the beds comfortable at Fern Hotel?")
