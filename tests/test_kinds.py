@@ -135,6 +135,14 @@ def test_a_fact_is_ranked_by_yes_and_no(store):
     ]
 
 
+@pytest.mark.parametrize("worst", [False, True])
+def test_a_matter_of_taste_is_ranked_by_who_has_it(store, worst):
+    small, large = "The room was very small on floor {}.", "The room was huge on floor {}."
+    assistant = store(*rows("Oak Lodge", large, 5), *rows("Fern Hotel", small, 3))
+    answer = assistant.ranking("small rooms", worst=worst)
+    assert [(t.name, t.yes) for t in answer.entities] == [("Fern Hotel", 3), ("Oak Lodge", 0)]
+
+
 def test_with_no_wish_whole_reviews_are_ranked_by_their_ratings(store):
     own = *rows("Oak Lodge", FRIENDLY, 6, "2/5"), *rows("Fern Hotel", FRIENDLY, 6, "5/5")
     answer = store(*own, header=("hotel", "review", "rating")).ranking()

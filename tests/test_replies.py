@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from wordofmouth.answer import Evidence, Tally, Topic
 from wordofmouth.languages.replies import ENGLISH, Replies, every_language, replies
+from wordofmouth.stages.aggregate.figures import figures_in
 from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.stages.wording.counted import topic_text
 from wordofmouth.stages.wording.quotes import MAX_QUOTE_CHARACTERS, quote, uncited_quote
@@ -99,3 +100,34 @@ def test_a_quote_without_spaces_is_cut_at_a_clause_or_a_whole_letter():
     chinese = uncited_quote(sentence("房间非常干净而且很安静，" * 30), "")
     assert chinese.endswith('很安静"…') and 100 < len(chinese) < MAX_QUOTE_CHARACTERS + 4
     assert uncited_quote(sentence("ที่" * 100), "") == f'"{"ที่" * 66}"…'
+
+
+@pytest.mark.parametrize(
+    ("asked_in", "question", "written_in", "sentence", "figure"),
+    [
+        ("es", "¿Cuánto cuesta?", "es", "Pagamos 18,50 € por 2 noches.", "18,50 €"),
+        ("en", "How long is the wait?", "es", "Éramos 4 y esperamos media hora.", "media hora"),
+        ("fr", "C'est loin ?", "de", "Zu zweit sind es zehn Gehminuten.", "zehn Gehminuten"),
+        ("de", "Wie lange dauert es?", "fr", "2 plats en une demi-heure.", "une demi-heure"),
+        ("it", "Quanto si aspetta?", "it", "In 3 abbiamo atteso mezz'ora.", "mezz'ora"),
+        ("pt", "Quanto custa?", "pt", "Paguei vinte reais por 2 dias.", "vinte reais"),
+        ("nl", "Hoe ver is het?", "nl", "Met 2 man een kwartier lopen.", "een kwartier"),
+        ("en", "What does it cost?", "zh", "停车费是20€。", "20€"),
+    ],
+)
+def test_figures_are_found_across_languages(asked_in, question, written_in, sentence, figure):
+    assert figures_in(sentence, question, written_in, asked_in) == [figure]
+
+
+@pytest.mark.parametrize("kind", ["topic", "themes", "ranking", "trend"])
+def test_every_kind_says_how_many_reviews_were_left_out(reviewed, kind):
+    texts = {"The room was quiet.": "en", "Una habitación tranquila.": "es", "Sehr ruhig.": "de"}
+    rows = (("Fern Hotel", text, code, "2025-03-05") for text, code in texts.items())
+    assistant = reviewed(*rows, header=("hotel", "review", "language", "date"), model="fast")
+    asked = (assistant.planner.question("quiet?"),), (assistant.finder.resolve("Fern Hotel"),)
+    answer = assistant.answerer.answer(Plan((), "opinion", kind, *asked))
+    assert [(own.reviews, own.left_out) for own in answer.entities] == [(1, 2)]
+    assert answer.text.endswith(
+        "2 reviews in other languages are left out. To include them, run with --model multilingual."
+    )
+    assert assistant.report("Fern Hotel").count("2 reviews in other languages are left out") == 1

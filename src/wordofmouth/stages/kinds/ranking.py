@@ -25,7 +25,8 @@ def ranking_answer(
 ) -> tuple[Answer, list[Pool]]:
     """With the pools that were read. Of a catalogue, only entities with evidence are listed."""
     wishes = plan.questions or (overall_question(reader),)
-    wanted = [wanted_by(wish, plan.side) for wish in wishes]
+    is_taste = phrases(plan.language).is_taste
+    wanted: list[Wanted] = ["yes" if is_taste(w.text) else wanted_by(w, plan.side) for w in wishes]
     wishes = tuple(
         _as_read(reader, *own, plan.language) for own in zip(wishes, wanted, strict=True)
     )

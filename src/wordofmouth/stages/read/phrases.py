@@ -62,6 +62,10 @@ class Phrases:
         """Whether a stem may be what a point is about."""
         return self._has_content(key) and key not in self._wholes
 
+    def is_taste(self, wish: str) -> bool:
+        """As "soft beds" is: the most praised beds may well be firm."""
+        return "taste" in self._grammar and bool(re.search(self._grammar["taste"], wish.lower()))
+
     def subjects(self, texts: Iterable[str]) -> Counter[Thing]:
         """What the texts pass judgement on, as in "the pool was", by how often."""
         pattern, found = self._grammar.get("subject"), Counter[Thing]()
