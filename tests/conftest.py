@@ -24,6 +24,7 @@ from wordofmouth.cli import main
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
+MODEL_KINDS = "readers", "generators"
 _numbers = itertools.count()
 
 
@@ -36,26 +37,28 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(group))
 
 
-@pytest.fixture(scope="session")
-def new_cache(tmp_path_factory, worker_id):
-    """Gives caches that hold no reviews, and share the models that any worker has prepared."""
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory, worker_id):
+    """Each worker has its own cached stores, and all share the models that one has prepared."""
     own = tmp_path_factory.getbasetemp()
     models = (own if worker_id == "master" else own.parent) / "models"
-
-    def new_cache():
-        cache = tmp_path_factory.mktemp("cache")
-        for kind in ("readers", "generators"):
-            (models / kind).mkdir(parents=True, exist_ok=True)
-            (cache / kind).symlink_to(models / kind)
-        return cache
-
-    return new_cache
-
-
-@pytest.fixture(scope="session", autouse=True)
-def private_cache(new_cache):
-    os.environ["WOM_CACHE"] = str(new_cache())
+    cache = tmp_path_factory.mktemp("cache")
+    for kind in MODEL_KINDS:
+        (models / kind).mkdir(parents=True, exist_ok=True)
+        (cache / kind).symlink_to(models / kind)
+    os.environ["WOM_CACHE"] = str(cache)
     os.environ["WOM_MODEL"] = "fast"
+    return cache
+
+
+@pytest.fixture
+def own_cache(private_cache, tmp_path, monkeypatch):
+    """The folder of cached stores, for this test alone. The prepared models stay shared."""
+    (cache := tmp_path / "cache").mkdir()
+    for kind in MODEL_KINDS:
+        (cache / kind).symlink_to(private_cache / kind)
+    monkeypatch.setenv("WOM_CACHE", str(cache))
+    return cache / "stores"
 
 
 @pytest.fixture(scope="session")

@@ -44,7 +44,8 @@ def progress_bar(total: int, label: str) -> Iterator[Callable[[int], object]]:
             return
         from tqdm import tqdm
 
-        with tqdm(desc=label, total=total or None, leave=False, unit="") as bar:
+        layout = "{l_bar}{bar}| {remaining} left" if total else "{desc}: {n}"
+        with tqdm(desc=label, total=total or None, leave=False, bar_format=layout) as bar:
 
             def advance(steps: int) -> None:
                 job.advance(steps)

@@ -64,9 +64,8 @@ def example_store(wom, example, tmp_path_factory):
 
 
 @pytest.fixture
-def store_copy(example_store, tmp_path, monkeypatch):
+def store_copy(example_store, tmp_path, own_cache):
     """With a cache of its own, since a removal would reach the one that other tests share."""
-    monkeypatch.setenv("WOM_CACHE", str(tmp_path / "cache"))
     path = tmp_path / "store.db"
     path.write_bytes(example_store.read_bytes())
     return path

@@ -55,12 +55,6 @@ def other_encoder():
     return HashEncoder("other")
 
 
-@pytest.fixture
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("WOM_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache" / "stores"
-
-
 @pytest.fixture(scope="session")
 def postgres():
     """A server of its own, reachable only by a socket in a temporary folder."""

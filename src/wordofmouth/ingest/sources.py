@@ -111,7 +111,7 @@ class CachedFiles(Store):
         except OSError as error:
             raise WomError(
                 f"Cannot write the cache {self._path.parent}: {error.strerror}. "
-                "Set WOM_CACHE to a writable folder."
+                "Set WOM_CACHE to a writable folder, or use a store: `wom import FILE --into DB`."
             ) from error
         return True
 

@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -62,7 +63,8 @@ def _anchors(path: Path, labels: list[Label], store: Store) -> Anchors:
         raise WomError(
             f"{path} cites nothing that is in this knowledge. Give labels about the same reviews."
         )
-    record.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):  # Writing then gives the error.
+        record.parent.mkdir(parents=True, exist_ok=True)
     with atomic_text(record) as file:
         json.dump(anchors, file)
     return anchors
