@@ -54,6 +54,7 @@ def test_chance_alone_is_seldom_called_a_change_and_a_large_one_is(later, least,
         ("parking", ["There was no parking.", "No parking at all"], "no parking"),
         ("value", ["Great value for money", "Good value for money."], "value for money"),
         ("wifi", ["The wifi didn t work", "Wifi didn t work."], "wifi didn't work"),
+        ("check", ["Check-in took ages.", "We could not check in"], "check in"),
         ("location", ["Great location.", "The location is great", "Location, views"], "location"),
     ],
 )

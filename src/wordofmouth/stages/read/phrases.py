@@ -163,6 +163,10 @@ class Phrases:
             kept = [kept[0], kept[-1]][:: -1 if self._grammar.get("adjective_first") else 1]
         elif before and before[-1] in self._negations:
             kept = [*before[-2 if before[-1] == "t" else -1 :], *kept]
+        if " ".join(compound := [kept[-1], *words[last + 1 : last + 2]]) in self._grammar.get(
+            "compounds", ()
+        ):
+            kept[-1:] = compound
         elided = self._grammar.get("elided", ())
         text = "".join(f"{word}'" if word in elided else f"{word} " for word in kept)
         return text.strip().replace("n t ", "n't ")
