@@ -131,3 +131,38 @@ def test_every_kind_says_how_many_reviews_were_left_out(reviewed, kind):
         "2 reviews in other languages are left out. To include them, run with --model multilingual."
     )
     assert assistant.report("Fern Hotel").count("2 reviews in other languages are left out") == 1
+
+
+def test_a_store_with_nothing_readable_says_why(reviewed):
+    assistant = reviewed("La habitación era muy tranquila y estaba limpia.", model="fast")
+    for answer in assistant.ranking("quiet"), assistant.answer("help"):
+        assert "1 review in another language is left out" in answer.text
+
+
+def test_spanish_reviews_give_every_kind_of_answer(reviewed):
+    slow = [
+        ("Casa Olmo", f"El servicio es muy lento, esperamos {n} minutos.") for n in (40, 50, 55)
+    ]
+    tasty = [("Casa Olmo", f"La paella estaba deliciosa, fuimos {n} veces.") for n in (2, 3, 4)]
+    quick = [("Bar Lirio", f"El servicio es muy rápido, incluso siendo {n}.") for n in (8, 9)]
+    assistant = reviewed(*slow, *tasty, *quick, model="multilingual")
+    olmo = (assistant.finder.resolve("Casa Olmo"),)
+
+    def answer(kind, language, text=None, entities=olmo, form="open"):
+        asked = (Question(text, assistant.encoder.question(text), form),) if text else ()
+        return assistant.answerer.answer(
+            Plan((), "opinion", kind, asked, entities, language=language)
+        )
+
+    themes = answer("themes", "es")
+    assert "Principales quejas: servicio lento (3 reseñas)" in themes.text
+    assert "Principales elogios: paella" in themes.text and themes.language == "es"
+    waits = answer("topic", "de", "Wie lange muss man warten?", form="figure")
+    assert {value.text for value in waits.values} == {"40 minutos", "50 minutos", "55 minutos"}
+    assert waits.text.endswith("(auf Spanisch).")
+    assert answer("ranking", "fr", "service ?", ()).text.startswith("Bar Lirio ")
+    assert (
+        "¿Qué dicen las reseñas de Casa Olmo sobre el servicio?" in answer("help", "es").suggestions
+    )
+    assert answer("topic", "es", "¿La paella lleva conejo?").suggestions == ("¿Qué tal la paella?",)
+    assert answer("topic", "fi", "Onko palvelu hidasta?").language == "en"

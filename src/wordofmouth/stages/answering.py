@@ -19,6 +19,7 @@ from wordofmouth.stages.read.catalogue import Catalogue
 from wordofmouth.stages.read.nearby import nearby_question
 from wordofmouth.stages.read.reader import Reader
 from wordofmouth.stages.wording import counted, further, scope
+from wordofmouth.store import inventory
 from wordofmouth.store.pool import Pool
 from wordofmouth.store.store import Store
 
@@ -42,7 +43,8 @@ class Answerer:
         if plan.language != "en" and not self.reader.encoder.multilingual:
             return Answer("clarify", say("turn.only_english"), "other", language=say.language)
         if plan.kind == "help":
-            return replace(help_answer(plan, self.store), language=say.language)
+            answer = replace(help_answer(plan, self.store), language=say.language)
+            return answer if answer.suggestions else self._with_left_out(answer, (), say)
         if not _is_answerable(plan):
             return unanswered(plan)
         answer, pools = self._first_answer(plan, second)
@@ -55,8 +57,7 @@ class Answerer:
             answer = reword(draft) if is_plain else replace(answer, fallback=_NOT_REWORDED)
         if plan.filters and answer.status != "not_needed":
             answer = self._scoped(answer, plan, pools, say)
-        if left_out := sum(pool.left_out for pool in pools):
-            answer = replace(answer, text=f"{answer.text} {say('turn.left_out', n=left_out)}")
+        answer = self._with_left_out(answer, pools, say)
         if answer.reader_fallback:
             answer = replace(answer, text=f"{answer.text} {say('turn.read_once')}")
         return answer
@@ -82,6 +83,17 @@ class Answerer:
         reading = second.read(self.reader, queries, generation)
         answer = topic_answer(self.reader, queries, reading.found)
         return replace(answer, reader=reading.reader, reader_fallback=reading.failure), pools
+
+    def _with_left_out(self, answer: Answer, pools: Sequence[Pool], say: Replies) -> Answer:
+        """Those of the pools, or of the whole store where there was none to read."""
+        count = sum(pool.left_out for pool in pools)
+        if not pools:
+            count = inventory.count_unreadable(self.store.database, self.store.multilingual)
+        return (
+            replace(answer, text=f"{answer.text} {say('turn.left_out', n=count)}")
+            if count
+            else answer
+        )
 
     def _scoped(self, answer: Answer, plan: Plan, pools: Sequence[Pool], say: Replies) -> Answer:
         coverages = [(pool.entity.name, self.store.coverage(pool.entity.id)) for pool in pools]

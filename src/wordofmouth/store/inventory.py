@@ -95,6 +95,11 @@ def review_counts(database: Database, multilingual: bool) -> dict[str, int]:
     )
 
 
+def count_unreadable(database: Database, multilingual: bool) -> int:
+    query = "SELECT COUNT(*) FROM wom_documents WHERE kind = 'review' AND NOT "
+    return database.run(query + readable(multilingual))[0][0]
+
+
 def languages(database: Database, kind: str = "review") -> dict[str, int]:
     """How many documents are in each, the commonest first."""
     return database.mapping(

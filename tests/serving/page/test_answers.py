@@ -135,3 +135,15 @@ def test_every_count_of_the_overview_opens_its_quotes(visit, service, assistant,
     for theme in themes.all()[3::-1]:
         check_counts_open_their_reviews(theme)
     page.check_usable()
+
+
+def test_a_foreign_quote_is_marked_and_translated(visit, service, assistant):
+    answer = assistant.answer("Is the Harbour Light quiet?").to_dict()
+    foreign = {"text": "غرفة هادئة", "language": "ar", "translation": "A quiet room"}
+    answer |= {"evidence": [answer["evidence"][0] | foreign], "evidence_total": 1}
+    page = visit(service)
+    page.route("**/v1/answer", lambda route: route.fulfill(json=answer))
+    page.ask("Is it quiet?").get_by_role("button", name="Evidence: 1 passage").click()
+    expect(page.locator(".quote bdi[lang=ar][dir=auto]")).to_have_text("غرفة هادئة")
+    expect(page.locator(".quote")).to_contain_text("Arabic")
+    expect(page.locator(".quote .translation")).to_have_text("A quiet room")
