@@ -1,6 +1,7 @@
 """The accuracy of understanding, and its CPU time by the size of the catalogue.
 
 python benchmarks/tracking.py [--dstc11 SPLIT] [--entities 1000 100000] [--model NAME]
+    [--translated]
 """
 
 import argparse
@@ -25,7 +26,7 @@ from wordofmouth.training.understanding.conversations import (
     written_cases,
 )
 
-CONVERSATIONS = Path(__file__).parents[1] / "training-data" / "conversations"
+WRITTEN = Path(__file__).parents[1] / "training-data"
 DIALOGUES = 300
 
 
@@ -96,11 +97,16 @@ def main() -> None:
     parser.add_argument("--dstc11", type=Path, help="a split, beside its knowledge.json")
     parser.add_argument("--entities", type=int, nargs="*", default=[1_000, 100_000])
     parser.add_argument("--model")
+    parser.add_argument("--translated", action="store_true", help="with --model multilingual")
     options = parser.parse_args()
     if options.dstc11:
         report(f"DSTC11 {options.dstc11.name}", track_cases(options.dstc11, options.model))
     for part in ("development", "held-out"):
-        report(f"Written, {part}", written_cases(CONVERSATIONS, part, options.model))
+        cases = written_cases(WRITTEN, f"conversations/{part}", options.model)
+        report(f"Written, {part}", cases)
+    for folder in sorted(WRITTEN.glob("languages/*/held-out")) if options.translated else ():
+        part = folder.relative_to(WRITTEN).as_posix()
+        report(f"Translated, {folder.parent.name}", written_cases(WRITTEN, part, options.model))
     for count in options.entities:
         report(f"{count:,} entities", invented_cases(count, options.model))
 

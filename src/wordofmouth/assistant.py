@@ -21,7 +21,7 @@ from wordofmouth.stages.protocols import Responder
 from wordofmouth.stages.read.reader import Reader
 from wordofmouth.stages.read.select import Cuts, ReaderSelector
 from wordofmouth.stages.understand.mentions import MentionFinder
-from wordofmouth.stages.understand.planner import Planner
+from wordofmouth.stages.understand.planner import MAX_TOPICS, Planner
 from wordofmouth.store.filters import Filters
 from wordofmouth.store.store import Store
 
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from wordofmouth.models.endpoint import Endpoint
     from wordofmouth.stages.read.second import SecondReader
 
-MAX_WISHES = 8
 _LOADING = threading.Lock()
 Paths = str | Path | Sequence[str | Path]
 FilterValues = Filters | Mapping[str, Any] | None
@@ -205,8 +204,8 @@ class Assistant:
             raise WomError(f"limit is {limit}. Give 1 or more.")
         self.store.refresh()
         names, texts = ([own] if isinstance(own, str) else own for own in (entities, topics))
-        if len(texts) > MAX_WISHES:
-            raise WomError(f"There are {len(texts):,} wishes. Give at most {MAX_WISHES}.")
+        if len(texts) > MAX_TOPICS:
+            raise WomError(f"There are {len(texts):,} wishes. Give at most {MAX_TOPICS}.")
         asked = (parse_dialogue(text)[0].text.strip().rstrip("?") for text in texts)
         return Plan(
             (),

@@ -6,12 +6,14 @@ from hypothesis import strategies as st
 
 from wordofmouth.stages.understand.filters import with_phrases
 from wordofmouth.store.filters import NO_FILTERS, Filters
+from wordofmouth.store.lexicon import codes, language
 
 NEWEST = date(2017, 8, 31)
 
 
-def applied(**phrases):
-    return with_phrases(NO_FILTERS, phrases, lambda: NEWEST)
+def applied(code="en", given=NO_FILTERS, **phrases):
+    worded = {label: (text, language(code)) for label, text in phrases.items()}
+    return with_phrases(given, worded, lambda: NEWEST)
 
 
 @pytest.mark.parametrize(
@@ -78,9 +80,47 @@ def test_travellers_are_one_of_the_usual_kinds(phrase, group):
     assert applied(travellers=phrase).traveller_type == group
 
 
+TRANSLATED = """
+period | in the last six months | en los últimos seis meses | ces six derniers mois | in den letzten sechs Monaten | negli ultimi sei mesi | nos últimos seis meses | in de afgelopen zes maanden
+period | in the last year | en el último año | depuis un an | innerhalb des letzten Jahres | nell'ultimo anno | no último ano | het afgelopen jaar
+period | last year | el año pasado | l'année dernière | letztes Jahr | l'anno scorso | no ano passado | vorig jaar
+period | this year | este año | cette année | dieses Jahr | quest'anno | este ano | dit jaar
+period | lately | últimamente | ces derniers temps | in letzter Zeit | di recente | ultimamente | de laatste tijd
+period | in 2016 | en 2016 | en 2016 | im Jahr 2016 | nel 2016 | em 2016 | in 2016
+period | since 5 March 2017 | desde el 5 de marzo de 2017 | depuis le 5 mars 2017 | seit dem 5. März 2017 | dal 5 marzo 2017 | desde 5 de março de 2017 | sinds 5 maart 2017
+period | before 2016 | antes de 2016 | d'avant 2016 | vor 2016 | prima del 2016 | antes de 2016 | van voor 2016
+period | until June 2016 | hasta junio de 2016 | jusqu'en juin 2016 | bis Juni 2016 | fino a giugno 2016 | até junho de 2016 | tot juni 2016
+period | after 2015 | después de 2015 | après 2015 | nach 2015 | dopo il 2015 | depois de 2015 | na 2015
+period | last summer | el verano pasado | l'été dernier | letzten Sommer | l'estate scorsa | no verão passado | vorige zomer
+period | between 2015 and 2016 | entre 2015 y 2016 | entre 2015 et 2016 | zwischen 2015 und 2016 | tra il 2015 e il 2016 | entre 2015 e 2016 | tussen 2015 en 2016
+period | more than a year ago | hace más de un año | il y a plus d'un an | vor mehr als einem Jahr | più di un anno fa | há mais de um ano | meer dan een jaar geleden
+rating | one-star | de una estrella | une étoile | mit einem Stern | a una stella | de uma estrela | met één ster
+rating | with five stars | de cinco estrellas | cinq étoiles | mit fünf Sternen | a cinque stelle | de cinco estrelas | met vijf sterren
+rating | with 2 stars or less | con 2 estrellas o menos | à 2 étoiles ou moins | mit 2 Sternen oder weniger | con 2 stelle o meno | com 2 estrelas ou menos | met 2 sterren of minder
+rating | rated at least 8 | con al menos un 8 | notés au moins 8 | mit mindestens 8 | con almeno 8 | com pelo menos 8 | met minstens een 8
+rating | rated above 7.5 | con una nota superior a 7,5 | avec une note supérieure à 7,5 | mit einer Note über 7,5 | con un voto superiore a 7,5 | com uma nota acima de 7,5 | met een cijfer boven de 7,5
+rating | rated 4 out of 10 or lower | con 4 sobre 10 o menos | notés 4 sur 10 ou moins | mit 4 von 10 oder weniger | con 4 su 10 o meno | com 4 em 10 ou menos | met 4 van de 10 of lager
+rating | low-rated | con nota baja | mal notés | schlecht bewertete | con voto basso | com nota baixa | met een laag cijfer
+travellers | families | las familias | les familles | Familien | le famiglie | as famílias | gezinnen
+travellers | business travellers | quienes viajan por trabajo | les voyageurs d'affaires | Geschäftsreisende | chi viaggia per lavoro | quem viaja a trabalho | zakenreizigers
+travellers | in German | en alemán | en allemand | auf Deutsch | in tedesco | em alemão | in het Duits
+"""  # noqa: E501
+
+
+@pytest.mark.parametrize("line", TRANSLATED.strip().splitlines())
+def test_a_phrase_means_the_same_in_every_language(line):
+    label, english, *others = line.split(" | ")
+    found = {
+        code: applied(code, **{label: text})
+        for code, text in zip(("es", "fr", "de", "it", "pt", "nl"), others, strict=True)
+    }
+    assert (meant := applied(**{label: english}))
+    assert found == dict.fromkeys(found, meant)
+
+
 def test_words_replace_only_the_requests_filters_of_their_own_sort():
     given = Filters.parse({"until": "2015-01-01", "min_rating": 3})
-    found = with_phrases(given, {"period": "since 2016"}, lambda: NEWEST).to_dict()
+    found = applied(given=given, period="since 2016").to_dict()
     assert found == {"since": "2016-01-01", "min_rating": 3}
 
 
@@ -90,7 +130,7 @@ PIECES = (
 phrases = st.lists(st.sampled_from(PIECES.split("|")), min_size=1, max_size=6).map(" ".join)
 
 
-@given(phrases, phrases)
-def test_any_phrase_gives_filters_that_a_request_accepts(period, rating):
-    found = applied(period=period, rating=rating)
+@given(st.sampled_from(codes()), phrases, phrases)
+def test_any_phrase_gives_filters_that_a_request_accepts(code, period, rating):
+    found = applied(code, period=period, rating=rating)
     assert Filters.parse(found.to_dict()) == found

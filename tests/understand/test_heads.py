@@ -5,14 +5,13 @@ import pytest
 from wordofmouth.errors import WomError
 from wordofmouth.models.heads import PAIR_SLOTS, Heads, features_of
 from wordofmouth.training.understanding import examples
-from wordofmouth.training.understanding.markup import Template, Writer, read_slots, read_templates
+from wordofmouth.training.understanding.markup import Template, read_templates
 from wordofmouth.training.understanding.scores import accuracies
 
 
 @pytest.fixture(scope="module")
 def writer(written):
-    names = {"name": ["Glenmorrow", "the Tin Whistle"], "word": ["gable", "pantry"]}
-    return Writer(read_slots(written / "slots.txt") | names)
+    return examples.writer_for(written, written / "no-public-data")
 
 
 def test_turns_that_were_never_trained_on(assistant, written, writer):

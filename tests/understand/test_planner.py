@@ -20,7 +20,7 @@ def asked(plan):
 
 
 def test_conversations_that_were_never_trained_on(written, private_cache):
-    cases = written_cases(written / "conversations", "held-out")
+    cases = written_cases(written, "conversations/held-out")
     right = [case.is_met_by(case.plan()) for case in cases]
     assert len(right) > 150
     assert sum(right) > 0.88 * len(right)

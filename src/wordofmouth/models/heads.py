@@ -14,7 +14,7 @@ from safetensors.numpy import load_file
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.vectors import NAME_MASK, Floats, QuestionVectors, Rows, softmax
-from wordofmouth.store.lexicon import WORD, rarity, stem
+from wordofmouth.store.lexicon import COINED, ENGLISH, WORD, Language, stem
 
 HEADS_FILE = "understanding.safetensors"
 # training-data/README.md says what each label means.
@@ -47,19 +47,24 @@ class Features(NamedTuple):
     traits: Rows
 
 
-def features_of(question: QuestionVectors) -> Features:
+def features_of(question: QuestionVectors, language: Language = ENGLISH) -> Features:
     starts = [start for start, _ in question.spans]
-    spans = [word.span() for word in _WORD.finditer(question.text, starts[0])] or [(0, 0)]
+    text = language.spaced(question.text)
+    spans = [word.span() for word in _WORD.finditer(text, starts[0])] or [(0, 0)]
     firsts = [bisect_right(starts, start) - 1 for start, _ in spans]
     lasts = [bisect_left(starts, end) - 1 for _, end in spans]
     states = (question.states[firsts] + question.states[lasts]) / 2
-    return Features(spans, states, np.array([_traits(question.text[a:b]) for a, b in spans]))
+    return Features(spans, states, np.array([_traits(text[a:b], language) for a, b in spans]))
 
 
 @lru_cache(maxsize=4_096)
-def _traits(word: str) -> tuple[int, ...]:
+def _traits(word: str, language: Language = ENGLISH) -> tuple[int, ...]:
+    """Rarity means less where we lack a language's words, and a capital where nouns have one."""
     shape = f"{word[:1].isupper()} {word.isupper()} {word.isalpha()} {word.isdigit()}"
-    traits = word.lower(), f"-{word[-3:].lower()}", f"{shape} {rarity(stem(word))}"
+    rarity = language.rarity(stem(word))
+    shape += " unlisted" * (not language.has_words and rarity == COINED)
+    shape += " noun" * ("capitalised_nouns" in language.vocabulary and word[:1].isupper())
+    traits = word.lower(), f"-{word[-3:].lower()}", f"{shape} {rarity}"
     return tuple(zlib.crc32(trait.encode()) for trait in traits)
 
 
@@ -100,8 +105,8 @@ class Heads:
             raise WomError(f"{folder} has no {HEADS_FILE}. Make it with `{remedy}`.")
         return cls({k: own.astype(np.float32) for k, own in load_file(folder / HEADS_FILE).items()})
 
-    def label(self, question: QuestionVectors) -> Labels:
-        spans, states, traits = features_of(question)
+    def label(self, question: QuestionVectors, language: Language = ENGLISH) -> Labels:
+        spans, states, traits = features_of(question, language)
         spelling = self.weights["traits"][traits % WORD_SLOTS].sum(1)
         hidden = np.hstack([self._layer("states", states), spelling])
         for name in ("near", "far"):
@@ -111,8 +116,9 @@ class Heads:
         whole = self._layer("whole", np.append(hidden.mean(0), hidden.max(0))).clip(0)
         turn = self._layer("turn", whole)
         words = self._layer("words", (hidden + self._layer("context", whole)).clip(0))
-        slots, pairs = pair_slots(question.text), self.weights["pairs"]
-        turn[:2] += pairs[slots].sum() / max(len(slots), 1) ** 0.5 + pairs[-1]
+        if language is ENGLISH:
+            slots, pairs = pair_slots(question.text), self.weights["pairs"]
+            turn[:2] += pairs[slots].sum() / max(len(slots), 1) ** 0.5 + pairs[-1]
         # Seeking knowledge or not is settled first, and then the intent on that side.
         turn[slice(2, 4) if softmax(turn[:4])[:2].sum() > 0.5 else slice(2)] = -np.inf
         naming = softmax(words[:, _WORD_PARTS["span"]])[:, 1]

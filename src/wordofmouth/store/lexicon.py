@@ -1,4 +1,7 @@
-"""A language's words, sorted by how much they say about a name."""
+"""Each language's words, sorted by how much they say about a name.
+
+The index of names is made with `stem` and the English `rarity`, whatever a question's language.
+"""
 
 import re
 import tomllib
@@ -6,31 +9,44 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
-LANGUAGE = Path(__file__).parents[1] / "languages" / "en"
+LANGUAGES = Path(__file__).parents[1] / "languages"
+EVERYDAY, UNCOMMON, COINED = 1.0, 2.0, 3.0
 
-_LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
+
+@cache
+def _vocabulary(code: str) -> dict[str, Any]:
+    return tomllib.loads((LANGUAGES / code / "understanding.toml").read_text(encoding="utf-8"))
+
+
+_IN_NAMES: dict[str, str] = _vocabulary("en")["foreign"]
+_SPELLINGS: dict[str, str] = _vocabulary("en")["spellings"]
+_UNINFLECTED = frozenset(_vocabulary("en")["classes"]["function"].split())
+# Thai, Lao, Burmese, Khmer, kana, Han and Hangul, where a word's end is not marked.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
+_LETTERS = rf"[^\W_{_UNSPACED}]+(?:[\u0300-\u036f]+[^\W_{_UNSPACED}]*)*"
 WORD = re.compile(
     r"[Bb](?i:(?:ed)? ?(?:&|and|'?n'?) ?b(?:reakfast)?s?)\b"
     rf"|{_LETTERS}(?:['’]{_LETTERS})*|&|(?<=\w)\+(?![^\W\d_])"
+    rf"|{'|'.join(_IN_NAMES['unspaced_type'].split())}|[{_UNSPACED}]"
 )
+# Outside English, it parts two words: "l'Ondine", "Ondine'de".
+ELISION = re.compile(r"(?<=\w)['’](?![sS]\b)(?=\w)")
 _BED_AND_BREAKFAST = re.compile(r"b(?:ed)? ?(?:&|and|n) ?b(?:reakfast)?s?")
 
-VOCABULARY = tomllib.loads((LANGUAGE / "understanding.toml").read_text(encoding="utf-8"))
-FUNCTION_WORDS = frozenset(VOCABULARY["classes"]["function"].split())
-_SPELLINGS: dict[str, str] = VOCABULARY["spellings"]
 
-
-@lru_cache(maxsize=4_096)
+@lru_cache(maxsize=8_192)
 def stem(word: str) -> str:
     """One spelling for a word's cases, accents, plural, possessive, abbreviations and "-our"."""
     folded = word.casefold()
     if not folded.isascii():
         parts = unicodedata.normalize("NFKD", folded)
-        folded = "".join(part for part in parts if not unicodedata.combining(part))
+        bare = "".join(part for part in parts if not "\u0300" <= part <= "\u036f")
+        folded = unicodedata.normalize("NFC", bare)
     folded = folded.replace("’", "'")
     bare = folded.replace("'", "")
-    if bare in FUNCTION_WORDS:
+    if bare in _UNINFLECTED:
         return bare
     if _BED_AND_BREAKFAST.fullmatch(bare):
         return "bnb"
@@ -46,56 +62,114 @@ def stems(text: str) -> list[str]:
     return list(map(stem, WORD.findall(text)))
 
 
-def meanings(table: str) -> dict[str, str]:
-    """For each stem in one of the vocabulary's tables, the key that it stands under."""
-    return {word: key for key, words in VOCABULARY[table].items() for word in stems(words)}
-
-
-WORDS = {name: frozenset(stems(words)) for name, words in VOCABULARY["classes"].items()}
-KINDS = [frozenset(stems(nouns)) for nouns in VOCABULARY["kinds"]]
-# Words that say what sort of thing a name belongs to, and that people leave out of it.
-TYPE_WORDS = WORDS["type"].union(*KINDS[:2])
-# Words that tell one model in a product line from another.
-VARIANTS = WORDS["variant"]
-
-
 @cache
-def word_list(name: str) -> frozenset[str]:
+def word_list(name: str, code: str = "en") -> frozenset[str]:
     """The "topic" words are dishes, dates and technologies: capitalised, and yet not names."""
-    words = (LANGUAGE / f"{name}-words.txt").read_text(encoding="utf-8").split()
+    words = (LANGUAGES / code / f"{name}-words.txt").read_text(encoding="utf-8").split()
     return frozenset(map(stem, words) if name == "topic" else words)
 
 
-def classes(words: Iterable[str]) -> set[str]:
-    """The vocabulary's classes that any of these stems is in."""
-    own = set(words)
-    return {name for name, members in WORDS.items() if not members.isdisjoint(own)}
+@cache
+def codes() -> tuple[str, ...]:
+    """The languages that have words, English first."""
+    found = {path.parent.name for path in LANGUAGES.glob("*/understanding.toml")}
+    return ("en", *sorted(found - {"en"}))
 
 
-@lru_cache(maxsize=4_096)
-def plain_degree(word: str) -> str:
-    """ "Quiet" for "quietest", "big" for "bigger", and any other word as it is."""
-    for plain in VOCABULARY["adjectives"].split():
-        roots = (plain, plain + plain[-1], plain[:-1], plain[:-1] + "i")
-        if any(word.lower() == root + ending for root in roots for ending in VOCABULARY["degrees"]):
-            return plain
-    return word
+class Language:
+    """What `languages/<code>/understanding.toml` says. One with no such file borrows English."""
+
+    def __init__(self, code: str) -> None:
+        self.code, self.has_words = code, code == "en" or code in codes()
+        self.vocabulary = _vocabulary(code if self.has_words else "en")
+        self.words = {k: frozenset(self.stems(v)) for k, v in self.vocabulary["classes"].items()}
+        self.kinds = [frozenset(self.stems(nouns)) for nouns in self.vocabulary["kinds"]]
+        in_names = {key: frozenset(stems(words)) for key, words in _IN_NAMES.items()}
+        self.function = self.words["function"] | in_names["link"]
+        # Words that say what sort of thing a name belongs to, and that people leave out of it.
+        self.types = self.words["type"].union(
+            *self.kinds[:2], in_names["type"], in_names["unspaced_type"]
+        )
+        # The least rarity of a word whose capital marks a name.
+        self.least_capitalised = UNCOMMON if "capitalised_nouns" in self.vocabulary else 0.5
+        self.rarity = lru_cache(4_096)(self._rarity)
+        self.plain_degree = lru_cache(4_096)(self._plain_degree)
+        self.meanings = cache(self._meanings)
+
+    def spaced(self, text: str) -> str:
+        """As long as `text`, with its elided words set apart."""
+        return text if self.code == "en" else ELISION.sub(" ", text)
+
+    def stems(self, text: str) -> list[str]:
+        return stems(self.spaced(text))
+
+    def terms(self, text: str) -> list[str]:
+        """The stems, with each of the vocabulary's compounds as one."""
+        text = " ".join(["", *self.stems(text), ""])
+        for apart, together in self.meanings("compounds").items():
+            text = text.replace(apart, together)
+        return text.split()
+
+    def nouns(self, text: str) -> list[str]:
+        return (words := self.terms(text)) + self.tags(words)
+
+    def tags(self, words: list[str]) -> list[str]:
+        """One for each of the `kinds` that these terms name. They are alike in every language."""
+        return [f"#{n}" for n, kind in enumerate(self.kinds) if not kind.isdisjoint(words)]
+
+    def classes(self, words: Iterable[str]) -> set[str]:
+        """The vocabulary's classes that any of these stems is in."""
+        own = set(words)
+        return {name for name, members in self.words.items() if not members.isdisjoint(own)}
+
+    def meant(self, table: str, words: Iterable[str]) -> list[str]:
+        """The keys that these stems stand under in one of the vocabulary's tables."""
+        return [own for word in words if (own := self.meanings(table).get(word))]
+
+    def points(self, text: str) -> bool:
+        """Whether it has an ordinal, or a word such as "other"."""
+        words = self.terms(text)
+        return bool(self.meant("ordinals", words) or self.words["other"].intersection(words))
+
+    def _meanings(self, table: str) -> dict[str, str]:
+        pairs = self.vocabulary[table].items()
+        if table == "compounds":
+            return {f" {' '.join(self.stems(k))} ": f" {stem(v)} " for k, v in pairs}
+        own = {word: key for key, words in pairs for word in self.stems(words)}
+        if table == "amounts":
+            spelt = {stem(k): v for k, v in self.vocabulary["spellings"].items() if v.isdecimal()}
+            return {str(n): str(n) for n in range(100)} | spelt | own
+        return own
+
+    def _plain_degree(self, word: str) -> str:
+        """ "Quiet" for "quietest", "big" for "bigger", and any other word as it is."""
+        for plain in self.vocabulary["adjectives"].split():
+            roots = (plain, plain + plain[-1], plain[:-1], plain[:-1] + "i")
+            if any(word.lower() == r + end for r in roots for end in self.vocabulary["degrees"]):
+                return plain
+        return word
+
+    def _rarity(self, word: str) -> float:
+        """How strongly a stem suggests a name: from 0, for "the", to `COINED`, for no word."""
+        if word in self.function:
+            return 0.0
+        if word in self.types:
+            return 0.5
+        if word.isdigit() or (word[:-2].isdigit() and word.endswith(("st", "nd", "rd", "th"))):
+            return EVERYDAY if len(word) < 4 else UNCOMMON
+        if len(word) == 1 or word in VARIANTS or word in self.words["scenery"]:
+            return EVERYDAY
+        if word in word_list("topic"):
+            return EVERYDAY
+        if word in word_list("everyday", self.code if self.has_words else "en"):
+            return EVERYDAY
+        if self is not ENGLISH:  # An English word stands out more in another language.
+            return rarity(word) if rarity(word) != EVERYDAY else UNCOMMON
+        return UNCOMMON if len(word) == 2 or word in word_list("dictionary") else COINED
 
 
-EVERYDAY, UNCOMMON, COINED = 1.0, 2.0, 3.0
-
-
-@lru_cache(maxsize=4_096)
-def rarity(word: str) -> float:
-    """How strongly a stem suggests a name: from 0, for "the", to `COINED`, for no word at all."""
-    if word in FUNCTION_WORDS:
-        return 0.0
-    if word in TYPE_WORDS:
-        return 0.5
-    if word.isdigit() or (word[:-2].isdigit() and word.endswith(("st", "nd", "rd", "th"))):
-        return EVERYDAY if len(word) < 4 else UNCOMMON
-    if len(word) == 1 or word in VARIANTS or word in WORDS["scenery"]:
-        return EVERYDAY
-    if word in word_list("topic") or word in word_list("everyday"):
-        return EVERYDAY
-    return UNCOMMON if len(word) == 2 or word in word_list("dictionary") else COINED
+language = cache(Language)
+ENGLISH = language("en")
+rarity = ENGLISH.rarity
+# Words that tell one model in a product line from another.
+VARIANTS = ENGLISH.words["variant"]

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
-from wordofmouth.store.lexicon import EVERYDAY, WORDS, rarity, stems
+from wordofmouth.store.lexicon import ELISION, ENGLISH, EVERYDAY, rarity, stems
 from wordofmouth.store.pool import Entity
 
 # Raise it with any change to the keys or the word lists: stores then index their names again.
-VERSION = 6
+VERSION = 7
 
 MAX_NAME_WORDS = 64
 _INDEXED_WORDS = 16
@@ -47,13 +47,16 @@ class Name:
 def names_of(entity: Entity) -> tuple[Name, ...]:
     """Its name, its aliases, and its id where that is a code that people quote."""
     is_code = len(entity.id) >= 6 and entity.id.isalnum() and not entity.id.isalpha()
-    texts = dict.fromkeys([entity.name, *entity.aliases, *[entity.id] * is_code])
+    written = [entity.name, *entity.aliases, *[entity.id] * is_code]
+    # "L'Osteria" is also "L Osteria" and "Osteria", as it is after "dell'".
+    bare = [text[2:] for text in written if ELISION.match(text, 1)]
+    texts = dict.fromkeys([*written, *(ELISION.sub(" ", text) for text in written + bare)])
     return tuple(_parse(entity, text, words) for text in texts if (words := name_words(text)))
 
 
 def name_words(text: str) -> tuple[str, ...]:
     words = [part for word in stems(text) for part in _MODEL_SUFFIX.split(word)]
-    if len(words) > 1 and words[0] in WORDS["dropped"]:
+    if len(words) > 1 and words[0] in ENGLISH.words["dropped"]:
         del words[0]
     return tuple(words[:MAX_NAME_WORDS])
 

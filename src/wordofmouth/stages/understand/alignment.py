@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from wordofmouth.store.lexicon import COINED, FUNCTION_WORDS, UNCOMMON, WORDS, rarity
+from wordofmouth.store.lexicon import COINED, ENGLISH, UNCOMMON, rarity
 from wordofmouth.store.names import Name
 
 _MAX_SKIPPED = 2
@@ -28,7 +28,7 @@ class Fit(NamedTuple):
 
     def through(self, index: int, stop: int, weight: float, typos: int = 0) -> "Fit":
         name, covered = self.name, self.covered | (1 << stop) - (1 << index)
-        dangling = name.words[stop - 1] in FUNCTION_WORDS and stop < len(name.words)
+        dangling = not rarity(name.words[stop - 1]) and stop < len(name.words)
         sums = self.weight + weight, self.typos + typos
         return Fit(name, self.first, name.starts[stop], covered, *sums, dangling)
 
@@ -51,7 +51,7 @@ class Fit(NamedTuple):
                     return self.through(ahead, ahead + len(meant), sum(map(rarity, meant)), 1)
         if continues and (len(word) >= 3 or self.covered):
             return self.through(index, index + 1, rarity(word))._replace(at=end, open=True)
-        is_link = word in WORDS["link"] and self.covered and not self.open
+        is_link = word in ENGLISH.words["link"] and self.covered and not self.open
         return self._replace(open=True) if is_link else None
 
 

@@ -6,49 +6,25 @@ from collections.abc import Callable
 from functools import cache
 
 from wordofmouth.dialogue import Turn
-from wordofmouth.stages.understand.history import (
-    ORDINALS,
-    History,
-    Meant,
-    Step,
-    distinct,
-    kind_words,
-    nouns,
-)
-from wordofmouth.stages.understand.lookup import garbled
-from wordofmouth.stages.understand.mentions import Mention, MentionFinder
+from wordofmouth.stages.understand.history import Entities, History, Step, distinct, kind_words
+from wordofmouth.stages.understand.language import languages_of
+from wordofmouth.stages.understand.mentions import MentionFinder
 from wordofmouth.stages.understand.statements import named, stated_step
 from wordofmouth.stages.understand.utterance import Span, Utterance
-from wordofmouth.store.lexicon import (
-    COINED,
-    EVERYDAY,
-    KINDS,
-    VOCABULARY,
-    WORDS,
-    classes,
-    rarity,
-    stems,
-)
 from wordofmouth.store.pool import Entity
-from wordofmouth.store.store import Store
 
 _NAMING_TURNS, _READ_TURNS, _CHARACTERS = 12, 12, 40_000
 _SURE_NAME = 0.9
-_POINTING = WORDS["other"] | {*ORDINALS}
 
 
 class Conversation:
     def __init__(
-        self,
-        turns: tuple[Turn, ...],
-        page: Entity | None,
-        store: Store,
-        finder: MentionFinder,
-        read: Callable[[str, list[Mention]], Utterance],
+        self, turns: tuple[Turn, ...], page: Entity | None, finder: MentionFinder, read: Callable
     ) -> None:
-        self.turns, self._page, self._store, self._finder = turns, page, store, finder
-        self._mentions = mentions = cache(lambda turn: finder.find(turns[turn].text))
-        self.utterance = cache(lambda turn: read(turns[turn].text, mentions(turn)))
+        self.turns, self._page, self._finder = turns, page, finder
+        self.languages = spoken = languages_of(turns, finder)
+        self._mentions = found = cache(lambda at: finder.find(turns[at].text, spoken[at]))
+        self.utterance = cache(lambda at: read(turns[at].text, found(at), spoken[at]))
 
     def reply_before(self, turn: int) -> str:
         return self.turns[turn - 1].text if turn and self.turns[turn - 1].speaker == "S" else ""
@@ -56,36 +32,38 @@ class Conversation:
     def follows_which(self, turn: int) -> bool:
         """Whether the reply before a turn asks what was meant, outside any review it quotes."""
         text = self.reply_before(turn).partition('"')[0].lower()
-        return any(phrase in text for phrase in VOCABULARY["asks_which"])
+        return any(phrase in text for phrase in self.languages[turn - 1].vocabulary["asks_which"])
 
     def history(self, last: int) -> History:
         """Up to and with turn `last`, which is the user's."""
-        history, first, naming, size, page = History(), last, 0, 0, None
+        history, first, naming, size, given = History(), last, 0, 0, None
         while first and naming < _NAMING_TURNS and size < _CHARACTERS:
             first -= 1
             naming, size = naming + self._names(first), size + len(self.turns[first].text)
         for turn, own in enumerate(self.turns[: last + 1]):
-            page = own.entity or page
+            given = own.entity or given
             if turn < first:
                 continue
-            history.turn_to(self._finder.resolve(page) if page else self._page, turn)
+            history.turn, history.language = turn, self.languages[turn]
+            if (page := self._finder.resolve(given) if given else self._page) != history.page:
+                history.page = page
+                history.steps.append(Step(turn - 1, True, distinct([page])))
             if turn == last or (last - turn <= _READ_TURNS and self._is_open(turn, history)):
-                step = self._asked_step(turn, history)
+                step = self._asked_step(self.utterance(turn), history)
             else:
-                step = stated_step(
-                    turn, own, self._mentions(turn), history, self.follows_which(turn + 1)
-                )
+                step = stated_step(own, self._mentions(turn), history, self.follows_which(turn + 1))
             history.steps += [step] if step else []
         return history
 
     def names_a_part(self, turn: int) -> bool:
         """As "the restaurant" does of a hotel, and "the camera" of a phone."""
-        spans = self.utterance(turn).labelled("pointer", "name")
-        if [span.label for span in spans] != ["pointer"] or len(words := nouns(spans[0].text)) != 2:
+        spans, language = self.utterance(turn).labelled("pointer", "name"), self.languages[turn]
+        if [span.label for span in spans] != ["pointer"] or len(language.terms(spans[0].text)) != 2:
             return False
-        kinds = [kind_words(entity) or KINDS[0] for entity in self.history(turn).recent()]
-        points = classes(words) & {"generic", "page", "pair", "all", "counter", "previous"}
-        return bool(kinds) and not points and _POINTING.union(*kinds).isdisjoint(words)
+        words, recent = language.nouns(spans[0].text), self.history(turn).recent()
+        points = language.classes(words) & {"generic", "page", "pair", "all", "counter", "previous"}
+        is_kind = any((kind_words(entity) or {"#0"}) & {*words} for entity in recent)
+        return bool(recent) and not (points or is_kind or language.points(spans[0].text))
 
     def _names(self, turn: int) -> bool:
         return any(not mention.faint for mention in self._mentions(turn))
@@ -95,82 +73,54 @@ class Conversation:
         own, reply = self.turns[turn : turn + 2]
         if own.speaker == "S" or reply.speaker == "U" or self.follows_which(turn + 2):
             return own.speaker == "U"
-        words = set(stems(own.text))
-        if self._names(turn + 1):
-            return bool(history.page or words & {*ORDINALS})
-        return bool(words & _POINTING)
+        return bool(history.page and self._names(turn + 1)) or history.language.points(own.text)
 
-    def _asked_step(self, turn: int, history: History) -> Step | None:
+    def _asked_step(self, utterance: Utterance, history: History) -> Step | None:
         """By the roles that the heads give to a turn's names and pointers."""
-        utterance, focus, step = self.utterance(turn), history.latest.entities, Step(turn, True)
-        roles, is_open = defaultdict[str, tuple[Entity, ...]](tuple), False
-        act = utterance.labels["act"]
+        focus, step, act = (
+            history.latest.entities,
+            Step(history.turn, True),
+            utterance.labels["act"],
+        )
+        roles, text = defaultdict[str, Entities](tuple), self.turns[history.turn].text
         for span in utterance.labelled("name", "faint") + utterance.labelled("pointer"):
-            meant = self._meant(span, turn, history, roles["asked"], roles["refused"])
             role = "asked" if span.role == "aside" and act in ("again", "pick") else span.role
-            is_wanted = role in ("asked", "rival")
-            if (
-                not meant
-                and is_wanted
-                and span.label == "name"
-                and not self._is_topic(span, utterance, history)
-            ):
-                return Step(turn, True, (), tuple(self._finder.search(span.text, 3)), span.text)
-            if meant and meant.unsure and history.page and act == "topic" and span.text.islower():
-                continue  # "The capitol" is in the names of two others, and no reason to leave.
+            meant, is_wanted = None, role in ("asked", "rival")
+            if span.mention:
+                meant = named(
+                    span.mention, text, history, span.label == "name" or utterance.is_bare
+                )
+            elif span.label == "name" and is_wanted and not self._is_topic(span, focus):
+                step.choices, step.unknown = tuple(self._finder.search(span.text, 3)), span.text
+                return step
+            elif span.label == "pointer" and history.steps:
+                # "Both" and "the hotel" add nothing beside names, unless set against them.
+                is_idle = (
+                    roles["asked"] and role != "rival" and not history.language.points(span.text)
+                )
+                anchor = roles["asked"] + roles["refused"] or focus
+                meant = None if is_idle else history.resolve(span.text, anchor)
             if meant and meant.unsure and (role == "asked" or (is_wanted and meant.entities)):
-                step.choices, is_open = meant.entities, True
-            elif meant:
-                roles[role] += meant.entities
-                step.said |= dict.fromkeys(meant.entities, "")
+                step.choices, step.listed = meant.entities, meant.entities * bool(span.mention)
+                return step
+            roles[role] += meant.entities if meant else ()
         asked, rivals, refused = roles["asked"], roles["rival"], roles["refused"]
+        step.said = dict.fromkeys(sum(roles.values(), ()), "")
         if not asked and (rivals or refused):
             asked = focus if set(focus) - {*rivals, *refused} else history.options()
         if act == "pick" and not step.said and len(history.latest.choices) == 1:
             asked = history.latest.choices  # "Yes", to "Do you mean X?"
         asked = (asked or roles["aside"] * (not focus)) + rivals
-        step.entities = distinct(e for e in asked if e not in refused and not is_open)
-        if not utterance.labelled("pointer") and len(step.entities + step.choices) > 1:
-            step.listed = step.entities + step.choices
-        return step if step.entities or is_open or refused else None
+        step.entities = distinct(e for e in asked if e not in refused)
+        step.listed = (
+            step.entities if step.entities[1:] and not utterance.labelled("pointer") else ()
+        )
+        return step if step.entities or refused else None
 
-    def _meant(
-        self,
-        span: Span,
-        turn: int,
-        history: History,
-        asked: tuple[Entity, ...],
-        refused: tuple[Entity, ...],
-    ) -> Meant | None:
-        if span.mention:
-            is_name = span.label == "name" or self.utterance(turn).is_bare
-            return named(span.mention, self.turns[turn].text, history, is_name)
-        if span.label == "name":
-            own = garbled(span.text, [*history.recent(), *self._finder.search(span.text, 3)])
-            return Meant(own) if own else None
-        # "Both" and "the hotel" add nothing beside names, unless they are set against them.
-        if not history.steps or (
-            asked and span.role != "rival" and not _POINTING & {*stems(span.text)}
-        ):
-            return None
-        meant = history.resolve(span.text, asked + refused or history.latest.entities)
-        if not meant and span.text.count(" ") > 1 and self.utterance(turn).labels["act"] == "again":
-            found = tuple(self._finder.search(span.text.rpartition(" ")[0], 3))
-            return Meant(found, unsure=len(found) != 1)
-        return meant
-
-    def _is_topic(self, span: Span, utterance: Utterance, history: History) -> bool:
-        """What an entity's own reviews speak of is its own. A plain name must come up often.
-
-        On its page, so are ordinary words, and whatever a question about "this" goes on to name.
-        """
-        if history.page and utterance.labels["act"] == "topic":
-            before = stems(utterance.vectors.text[: span.start])
-            is_plain = all(EVERYDAY <= rarity(word) < COINED for word in stems(span.text))
-            if (is_plain and span.text.islower()) or not WORDS["page"].isdisjoint(before):
-                return True
-        focus = history.latest.entities or self._store.entities(self._store.entity_count() == 1)
-        written = re.compile(rf"(?i)\b{re.escape(span.text)}")
-        texts = [own.text for entity in focus for own in self._store.pool(entity.id).snippets]
+    def _is_topic(self, span: Span, focus: Entities) -> bool:
+        """What an entity's own reviews speak of is its own. A plain name must come up often."""
+        store, written = self._finder.store, re.compile(rf"(?i)\b{re.escape(span.text)}")
+        entities = focus or store.entities(store.entity_count() == 1)
+        texts = [own.text for entity in entities for own in store.pool(entity.id).snippets]
         least = 1 if span.naming < _SURE_NAME else 3 + len(texts) // 500
         return sum(bool(written.search(text)) for text in texts) >= least

@@ -1,23 +1,15 @@
 """What each turn did to the conversation's focus, and what a pointer picks out of that."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from wordofmouth.store.lexicon import (
-    FUNCTION_WORDS,
-    KINDS,
-    VOCABULARY,
-    WORDS,
-    classes,
-    meanings,
-    stems,
-)
+from wordofmouth.store.lexicon import ENGLISH, Language
 from wordofmouth.store.pool import Entity
 
 Entities = tuple[Entity, ...]
-ORDINALS = {word: int(place) for word, place in meanings("ordinals").items()}
 _SHARED_BEGINNING = 5  # "Cheaper" describes what was called "cheap".
 
 
@@ -32,17 +24,11 @@ def distinct(entities: Iterable[Entity | None]) -> Entities:
     return tuple(dict.fromkeys(filter(None, entities)))
 
 
-def nouns(text: str) -> list[str]:
-    for apart, together in VOCABULARY["compounds"].items():
-        text = text.lower().replace(apart, together)
-    return stems(text)
-
-
 @lru_cache(maxsize=8_192)
 def kind_words(entity: Entity) -> frozenset[str]:
-    """The nouns that can stand for an entity: from its kind, or else from its name."""
-    own = frozenset(nouns(entity.kind)[-1:])
-    return own.union(*(kind for kind in KINDS if not kind.isdisjoint(own or nouns(entity.name))))
+    """The noun and the tags that can stand for an entity: from its kind, or else from its name."""
+    own = ENGLISH.terms(entity.kind)[-1:]
+    return frozenset(own + ENGLISH.tags(own or ENGLISH.terms(entity.name)))
 
 
 def same_kind(one: Entity, other: Entity) -> bool:
@@ -51,21 +37,8 @@ def same_kind(one: Entity, other: Entity) -> bool:
     return not ours or not theirs or not ours.isdisjoint(theirs)
 
 
-def best_described(
-    words: Sequence[str], entities: Entities, said: Mapping[Entity, str]
-) -> Entities:
-    """Those that fit the words best by name, kind and what was `said` of each; none if none do."""
-
-    def fit(entity: Entity) -> int:
-        named = set(nouns(" ".join((entity.kind, entity.name, *entity.aliases))))
-        heard = {word[:_SHARED_BEGINNING] for word in nouns(said.get(entity, ""))}
-        return sum(
-            3 * (word in named) or word in kind_words(entity) or word[:_SHARED_BEGINNING] in heard
-            for word in set(words) - FUNCTION_WORDS
-        )
-
-    scores = list(map(fit, entities))
-    return tuple(e for e, score in zip(entities, scores, strict=True) if score == max(scores) > 0)
+def of_kind(entities: Iterable[Entity], words: Iterable[str]) -> Entities:
+    return distinct(entity for entity in entities if not kind_words(entity).isdisjoint(words))
 
 
 @dataclass(slots=True)
@@ -88,20 +61,17 @@ class Step:
 
 @dataclass(slots=True)
 class History:
-    """With a `page`, the entity that the caller knows, only it and the user move the focus."""
+    """As of `turn`. With a `page`, the caller's entity, only it and the user move the focus."""
 
     steps: list[Step] = field(default_factory=list)
     page: Entity | None = None
+    turn: int = 0
+    language: Language = ENGLISH
 
     @property
     def latest(self) -> Step:
         own = (s for s in reversed(self.steps) if s.by_user or not self.page or not s.entities)
         return next(own, Step(-1, False))
-
-    def turn_to(self, page: Entity | None, turn: int) -> None:
-        if page and page != self.page:
-            self.page = page
-            self.steps.append(Step(turn - 1, True, (page,)))
 
     def recent(self) -> Entities:
         """Every entity that came up, the latest first."""
@@ -120,60 +90,58 @@ class History:
         """What there is to choose between: the current list, or all of the focus's kind."""
         return distinct(listing.listed) if (listing := self.listing()) else self.alike()[::-1]
 
+    def described(self, words: list[str], entities: Entities, listing: Step | None) -> Entities:
+        """Those that fit the words best by name, kind and what a list said; none if none do."""
+        terms, said = self.language.terms, listing.said if listing else {}
+        telling, scores = set(words) - self.language.function, dict[Entity, int]()
+        for e in entities:
+            named = terms(" ".join((e.kind, e.name, *e.aliases)))
+            heard = {word[:_SHARED_BEGINNING] for word in [*terms(said.get(e, "")), *kind_words(e)]}
+            scores[e] = sum(3 * (w in named) or w[:_SHARED_BEGINNING] in heard for w in telling)
+        return tuple(e for e, score in scores.items() if score == max(scores.values()) > 0)
+
     def resolve(self, pointer: str, anchor: Entities) -> Meant | None:
         """None if it points at nothing. `anchor` is what "the other one" is other than."""
-        words, options, focus = nouns(pointer), self.options(), self.latest.entities
-        has, places = classes(words), [ORDINALS[word] for word in words if word in ORDINALS]
-        count = max(int(word) if word.isdecimal() and len(word) < 3 else 1 for word in [*words, ""])
-        if pointer[-1].isdecimal() or ("counter" in has and words[0] in WORDS["counter"]):
+        language, options, focus = self.language, self.options(), self.latest.entities
+        has = language.classes(words := language.nouns(pointer))
+        count = max([1, *(int(n) for n in language.meant("amounts", words) if n.isdecimal())])
+        if pointer[-1].isdecimal() or ("counter" in has and words[0] in language.words["counter"]):
             return self._at([count - 1], words)
-        if places[1:] == [-1]:
-            return self._at([-1 - places[0]], words)  # "The second to last".
-        if places or "middle" in has:
-            first = [*places, len(options) // 2][0]
-            return self._at(range(-count, 0) if first < 0 else range(first, first + count), words)
+        if places := language.meant("ordinals", words) or [str(len(options) // 2)] * (
+            "middle" in has
+        ):
+            first = int(places[0]) - (count - 1) * places[0].startswith("-")
+            return self._at(range(first, first + count), words)
         if "page" in has and self.page:
             return Meant((self.page,))
         if has & {"other", "previous"}:
-            return self._others(
-                words, anchor, count > 1 or pointer.endswith("s") or len(anchor) > 1
-            )
+            earlier = [e for e in of_kind(self.recent(), words) or self.recent() if e not in anchor]
+            others = tuple(e for e in options if e in earlier)
+            if count > 1 or anchor[1:] or re.search(language.vocabulary["plural"], pointer.lower()):
+                return Meant(others or options)
+            visited = {step.entities for step in self.steps}
+            fresh = tuple(e for e in others if (e,) not in visited and "other" in has)
+            meant = fresh if fresh and len(fresh) in (1, len(others)) else tuple(earlier[:1])
+            return Meant(meant, len(meant) != 1)
         if has & {"pair", "all"} and options:
             is_pair = "pair" in has and not self.steps[-1].listed
             return Meant(focus if focus[1:] else self.alike()[1::-1] if is_pair else options)
-        return self._described([word for word in words if word not in WORDS["generic"]])
-
-    def _at(self, places: Sequence[int], words: list[str]) -> Meant:
-        in_order = distinct(entity for step in self.steps for entity in step.entities)
-        of_kind = _of_kind(in_order, words)
-        alike = of_kind or tuple(e for e in in_order if same_kind(e, in_order[-1]))
-        lists = (step.listed for step in reversed(self.steps) if step.listed)
-        fitting = (own for own in lists if not of_kind or {*own} & {*of_kind})
-        items = next(fitting, alike if len(alike) > 1 else in_order)
-        chosen = [items[place] if -len(items) <= place < len(items) else None for place in places]
-        return Meant(distinct(items if None in chosen else chosen), None in chosen)
-
-    def _others(self, words: list[str], anchor: Entities, several: bool) -> Meant:
-        earlier = [e for e in _of_kind(self.recent(), words) or self.recent() if e not in anchor]
-        others = tuple(e for e in self.options() if e in earlier)
-        if several:
-            return Meant(others or self.options())
-        visited = {step.entities for step in self.steps}
-        fresh = tuple(e for e in others if (e,) not in visited and "other" in classes(words))
-        meant = fresh if fresh and len(fresh) in (1, len(others)) else tuple(earlier[:1])
-        return Meant(meant, len(meant) != 1)
-
-    def _described(self, words: list[str]) -> Meant | None:
-        """Only a description that singles something out counts: "the hotel" of two does not."""
-        listing, options, focus = self.listing(), self.options(), self.latest.entities
-        fitting = best_described(words, options, listing.said if listing else {})
+        # Only a description that singles something out counts: "the hotel" of two does not.
+        words = [word for word in words if word not in language.words["generic"]]
+        fitting = self.described(words, options, self.listing())
         if 0 < len(fitting) < len(options):
             in_focus = tuple(entity for entity in fitting if entity in focus)
             return Meant(in_focus or fitting, len(fitting) > 1 and not focus)
-        of_kind = (_of_kind((*step.entities, *step.said), words) for step in reversed(self.steps))
-        meant = () if _of_kind(focus, words) else next(filter(None, of_kind), ())
+        alike = (of_kind((*step.entities, *step.said), words) for step in reversed(self.steps))
+        meant = () if of_kind(focus, words) else next(filter(None, alike), ())
         return Meant(meant) if meant else None
 
-
-def _of_kind(entities: Entities, words: list[str]) -> Entities:
-    return distinct(entity for entity in entities if not kind_words(entity).isdisjoint(words))
+    def _at(self, places: Sequence[int], words: list[str]) -> Meant:
+        in_order = distinct(entity for step in self.steps for entity in step.entities)
+        named = of_kind(in_order, words)
+        alike = named or tuple(e for e in in_order if same_kind(e, in_order[-1]))
+        lists = (step.listed for step in reversed(self.steps) if step.listed)
+        fitting = (own for own in lists if not named or {*own} & {*named})
+        items = next(fitting, alike if len(alike) > 1 else in_order)
+        chosen = [items[place] if -len(items) <= place < len(items) else None for place in places]
+        return Meant(distinct(items if None in chosen else chosen), None in chosen)

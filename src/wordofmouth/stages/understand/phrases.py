@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from wordofmouth.stages.understand.alignment import Fit, fit_phrase, may_be_misspelt
 from wordofmouth.store import names
-from wordofmouth.store.lexicon import COINED, FUNCTION_WORDS, VARIANTS, rarity
+from wordofmouth.store.lexicon import COINED, VARIANTS, rarity
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
 
@@ -48,26 +48,28 @@ class Phrase:
 
 
 class PhraseTree:
-    """Valid for one generation of the store. Threads may share it: a race only repeats work."""
+    """Threads may share it: a race only repeats work."""
 
     def __init__(self, store: Store) -> None:
-        self.generation, self._store = store.generation, store
-        self.phrase = lru_cache(_PHRASES_KEPT)(self._grow)
+        self.store, self._grown = store, lru_cache(_PHRASES_KEPT)(self._grow)
 
-    def _grow(self, words: tuple[str, ...]) -> Phrase | None:
+    def phrase(self, words: tuple[str, ...]) -> Phrase | None:
         """None if no name has these words, and so none has more."""
+        return self._grown(words, self.store.generation)
+
+    def _grow(self, words: tuple[str, ...], generation: object) -> Phrase | None:
         word, key = words[-1], names.word_key("".join(words[-2:]))
         keys, entities = [key, names.whole_key("".join(words))], []
         if len(words) == 1:
             keys += names.typo_keys(word) * may_be_misspelt(word)
             # The head finds "Limehouse" for the "lime" of "lime house".
-            keys += [names.head_key(word)] * (len(word) >= 3 and word not in FUNCTION_WORDS)
+            keys += [names.head_key(word)] * (len(word) >= 3 and rarity(word) > 0)
         elif len(words) <= names.MAX_NAME_WORDS and (shorter := self.phrase(words[:-1])):
             entities = [fit.name.entity for fit in shorter.fits if fit.extended(word)]
             keys *= shorter.crowded
         else:
             return None
-        found = self._store.entities_by_key(keys, _ENTITIES_PER_KEY + 1) if keys else {}
+        found = self.store.entities_by_key(keys, _ENTITIES_PER_KEY + 1) if keys else {}
         crowded = len(found.get(key, ())) > _ENTITIES_PER_KEY
         phrase = Phrase(words, [e for some in found.values() for e in some] + entities, crowded)
         return phrase if crowded or phrase.fits else None

@@ -16,19 +16,19 @@ from wordofmouth.stages.protocols import Detector, Focus, Tracker
 from wordofmouth.stages.understand.choice import Options, best_option, options_of
 from wordofmouth.stages.understand.conversation import Conversation
 from wordofmouth.stages.understand.filters import with_phrases
-from wordofmouth.stages.understand.history import History, distinct, kind_words, nouns
-from wordofmouth.stages.understand.mentions import LIKELY, SMALL_STORE, MentionFinder
+from wordofmouth.stages.understand.history import History, distinct, kind_words, of_kind
+from wordofmouth.stages.understand.language import language_of
+from wordofmouth.stages.understand.mentions import SMALL_STORE, MentionFinder
 from wordofmouth.stages.understand.request import RANKINGS, Request, follows_host, request_of
-from wordofmouth.stages.understand.utterance import Utterance, read_turn
+from wordofmouth.stages.understand.utterance import Utterance
 from wordofmouth.store.filters import Filters
-from wordofmouth.store.lexicon import VOCABULARY
+from wordofmouth.store.lexicon import ENGLISH
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
 
 MAX_CANDIDATES, MAX_TOPICS = 8, 8
 _ROWS_MATCHED, _SAME_TOPIC = 16, 0.8
-_BARE_SUBJECT = rf"^((?i:{'|'.join(VOCABULARY['openers'])}) )(?=[A-Z]){{}}\b"
-_BREAK = re.compile(rf"(?i)[,;?!&]|\.(?:\s|$)|\b(?:{'|'.join(VOCABULARY['topic_breaks'])})\b(?!-)")
+_BREAK = r"(?i)[,;?!&，、？]|\.(?:\s|$)|\b(?:%s)\b(?![-'’])"
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,8 @@ class Planner:
         if self.detector:
             intent = self.detector.detect(turns, position)
             request = replace(request, intent=intent, act="chat" if intent == "other" else "topic")
-        plan = Plan(
-            turns, request.intent, side=request.side, shown=request.shown, position=position
-        )
+        plan = Plan(turns, request.intent, side=request.side, shown=request.shown)
+        plan = replace(plan, position=position, language=talk.languages[-1].code)
         if request.act in ("chat", "help"):
             return replace(plan, kind="help" if request.act == "help" else "topic", side=None)
         given = self.tracker and self.tracker.track(turns, entity, self.store, position)
@@ -61,9 +60,9 @@ class Planner:
         return replace(
             plan,
             kind=cast(Kind, kind),
-            questions=self._questions(request, kind, focus) if focus.entities or is_open else (),
+            questions=self._questions(request, kind) if focus.entities or is_open else (),
             entities=focus.entities,
-            category=self._category(talk, request) if is_open else None,
+            category=self._category(talk.utterance(request.turn)) if is_open else None,
             candidates=focus.candidates[:MAX_CANDIDATES],
             unknown_name=focus.unknown_name,
             filters=with_phrases(filters, request.phrases, partial(self._newest, focus)),
@@ -72,16 +71,15 @@ class Planner:
     def question(self, text: str) -> Question:
         """One that stands alone."""
         vectors = self.encoder.question(text)
-        return _question(vectors, self.heads.label(vectors).turn)
+        return _question(vectors, self.heads.label(vectors, language_of(text, ENGLISH)).turn)
 
     def conversation(self, turns: tuple[Turn, ...], entity: Entity | None) -> Conversation:
-        read = partial(read_turn, encoder=self.encoder, heads=self.heads)
-        return Conversation(turns, entity, self.store, self.finder, read)
+        read = partial(Utterance, self.encoder, self.heads)
+        return Conversation(turns, entity, self.finder, read)
 
     def options(self, talk: Conversation, history: History, request: Request) -> Options:
-        texts = [turn.text for turn in talk.turns[: request.turn + 1]]
         fit = cache(partial(self._fit, request.utterance.vectors))
-        return options_of(history, texts, request.act, fit)
+        return options_of(history, talk.turns[request.turn].text, request.act, fit)
 
     def _fit(self, question: QuestionVectors, entity: Entity) -> float:
         sentences, matcher = self.store.pool(entity.id).features, self.encoder.matcher
@@ -95,9 +93,7 @@ class Planner:
         history, act = talk.history(request.turn), request.act
         step, kind = history.latest, "topic" if act in RANKINGS else act
         entities, is_named = step.entities, step.turn == request.turn
-        is_kept = history.page or (
-            request.utterance.labels["act"] == "ellipsis" and not step.numbered
-        )
+        is_kept = history.page or request.utterance.labels["act"] == "ellipsis"
         if entities and not is_named and (not is_kept or act == "compare"):
             entities = best_option(self.options(talk, history, request))
         are_offers = not step.by_user and len(entities) > (act == "ranking")
@@ -107,55 +103,42 @@ class Planner:
             kind = "ranking" if len(entities) > 1 + bool(request.topics) else kind
         if entities or step.choices or step.unknown:
             return kind, Focus(entities, step.choices, step.unknown)
-        focus = self._without_context(request.utterance)
-        if not focus.entities and request.utterance.chooses:
-            return "ranking", Focus()
-        return kind, focus
+        return kind, self._without_context(request.utterance)
 
     def _without_context(self, utterance: Utterance) -> Focus:
         """The only entity, or the only one of the kind asked about; else a few to pick from."""
         every = self.store.entities(SMALL_STORE * (self.store.entity_count() <= SMALL_STORE))
-        words = {word for span in utterance.labelled("pointer") for word in nouns(span.text)}
-        fitting = tuple([entity for entity in every if words & kind_words(entity)] or every)
+        words = utterance.language.nouns(" ".join(s.text for s in utterance.labelled("pointer")))
+        fitting = of_kind(every, words) or tuple(every)
         if len(fitting) == 1 and (len(every) == 1 or all(entity.kind for entity in every)):
             return Focus(fitting)
-        mentions = [span.mention for span in utterance.spans if span.mention]
-        hinted = distinct(e for own in mentions if own.strength >= LIKELY for e in own.entities)
+        hinted = distinct(e for s in utterance.spans if s.mention for e in s.mention.entities)
         return Focus((), hinted or fitting * (len(fitting) <= MAX_CANDIDATES))
 
     def _newest(self, focus: Focus) -> datetime.date:
         dates = [self.store.coverage(e.id).newest for e in focus.entities] or [self.store.newest()]
         return max(filter(None, dates), default=datetime.date.today())
 
-    def _category(self, talk: Conversation, request: Request) -> str | None:
-        own = talk.utterance(request.turn)
-        said = set(nouns(own.question)) - set(nouns(" ".join(own.topics)))
-        kinds = sorted(self.store.kinds(), key=lambda kind: (said.isdisjoint(nouns(kind)), kind))
-        return next((kind for kind in kinds if said & kind_words(Entity("", "", kind))), None)
+    def _category(self, own: Utterance) -> str | None:
+        said = {*own.language.nouns(own.question)} - {*own.language.nouns(" ".join(own.topics))}
+        fits = {kind: len(said & kind_words(Entity("", "", kind))) for kind in self.store.kinds()}
+        return max(sorted(filter(fits.get, fits)), key=fits.__getitem__, default=None)
 
-    def _questions(self, request: Request, kind: str, focus: Focus) -> tuple[Question, ...]:
+    def _questions(self, request: Request, kind: str) -> tuple[Question, ...]:
         utterance, text = request.utterance, request.utterance.question
-        for entity in focus.entities:
-            # With a capital and no article, the first word of its name is the entity itself.
-            first = re.escape(entity.name.partition(" ")[0])
-            text = re.sub(_BARE_SUBJECT.format(first), rf"\1{NAME_MASK}", text)
         if kind == "themes":
             return ()
-        if kind != "topic" or (
-            request.topics and utterance.labels["act"] == "ranking" != request.act
-        ):
+        if kind != "topic" or (request.topics and utterance.labels["act"] == "ranking"):
             topics = [" ".join(request.topics)] if kind == "trend" else request.topics[:MAX_TOPICS]
-            is_fact = (
-                kind == "ranking" and len(topics) == 1 and utterance.labels["factual"] == "yes"
-            )
+            is_fact = kind == "ranking" and not topics[1:] and utterance.labels["factual"] == "yes"
             texts = [f"{topic}?" for topic in topics if topic]
             return tuple(Question(t, self.encoder.question(t), factual=is_fact) for t in texts)
         questions: list[Question] = []
-        for part in (
-            _BREAK.split(text)[-MAX_TOPICS:] if utterance.labels["several"] == "yes" else ()
-        ):
+        parts = re.split(_BREAK % "|".join(utterance.language.vocabulary["topic_breaks"]), text)
+        for part in parts[-MAX_TOPICS:] if utterance.labels["several"] == "yes" else ():
             if re.search(r"\w", part.replace(NAME_MASK, "")):
-                labels = self.heads.label(own := self.encoder.question(f"{part.strip()}?")).turn
+                own = self.encoder.question(f"{part.strip()}?")
+                labels = self.heads.label(own, utterance.language).turn
                 repeats = any(q.vectors.vector @ own.vector > _SAME_TOPIC for q in questions)
                 if labels["intent"] != "other" and labels["act"] != "pick" and not repeats:
                     questions.append(_question(own, labels))

@@ -5,6 +5,7 @@ from typing import cast
 
 from wordofmouth.answer import SEEKING, Intent, Polarity
 from wordofmouth.stages.understand.conversation import Conversation
+from wordofmouth.stages.understand.filters import Wording
 from wordofmouth.stages.understand.utterance import Utterance
 
 RANKINGS = ("ranking", "compare")
@@ -31,7 +32,7 @@ class Request:
     utterance: Utterance
     turn: int
     topics: list[str]
-    phrases: dict[str, str]
+    phrases: dict[str, Wording]
     side: Polarity | None
     shown: int = 0
 
@@ -51,7 +52,7 @@ def request_of(talk: Conversation, turn: int, first: int | None = None) -> Reque
         case "widen":
             return replace(kept, phrases={}, side=None)
         case "since":
-            phrases = earlier.phrases | {"period": ""} | own.phrases
+            phrases = {k: v for k, v in earlier.phrases.items() if k != "period"} | own.phrases
             return replace(kept, act="trend", phrases=phrases, side=None)
         case "ellipsis" if earlier.act in RANKINGS and not refers:
             return replace(kept, utterance=own.utterance, topics=own.topics)
@@ -95,9 +96,10 @@ def _alone(talk: Conversation, turn: int) -> Request:
         act = "again"  # "How does X compare?"
     elif act == "again" and not changes:
         act = "chat" if intent == "other" and talk.reply_before(turn).endswith("?") else "ellipsis"
-    if act in ("chat", "help") and intent != "other":
+    is_asked = not utterance.language.has_words and utterance.question.endswith(("?", "？", "؟"))
+    if act in ("chat", "help") and (intent != "other" or is_asked):
         act = "topic"
-    elif act in ("topic", "compare", "ellipsis") and intent == "other":
+    if act in ("topic", "compare", "ellipsis") and intent == "other":
         intent = "database"
     topics = utterance.topics or [utterance.question.rstrip("?")]
     topics = topics if is_specific or act == "ellipsis" else []

@@ -25,7 +25,7 @@ class Choice(NamedTuple):
 def fit_choice(data: Path, written: Path, model: str) -> dict[str, float]:
     splits = [track / "train", track / "val"] if (track := public_source(data, DSTC11)) else []
     real = chain.from_iterable(track_cases(split, model) for split in splits)
-    own = written_cases(written / "conversations", "development", model)
+    own = written_cases(written, "conversations/development", model)
     return fit([*choices(real), *choices(own, _WRITTEN_WEIGHT)])
 
 

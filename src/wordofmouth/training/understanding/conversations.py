@@ -69,14 +69,16 @@ def track_cases(folder: Path, model: str | None = None) -> Iterator[Case]:
                 yield Case(assistant, turns, None, " ".join({k.entity for k in label.knowledge}))
 
 
-def written_cases(folder: Path, part: str, model: str | None = None) -> Iterator[Case]:
-    """Each checked turn of `part`, with the assistant's replies in its history and without.
+def written_cases(written: Path, part: str, model: str | None = None) -> Iterator[Case]:
+    """Each checked turn of the folder `part`, with the assistant's replies and without.
 
     A case's store is open only until the next catalogue's first case is asked for.
     """
-    for path in sorted((folder / part).glob("*.txt")):
+    for path in sorted((written / part).glob("*.txt")):
         with TemporaryDirectory() as scratch:
-            catalogue = (folder / "catalogues" / path.name).read_text(encoding="utf-8")
+            catalogue = (written / "conversations/catalogues" / path.name).read_text(
+                encoding="utf-8"
+            )
             fill_store(Path(scratch) / "db", catalogue)
             with Assistant.open(Path(scratch) / "db", model=model) as assistant:
                 for block in path.read_text(encoding="utf-8").split("\n\n"):

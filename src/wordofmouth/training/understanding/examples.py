@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
@@ -12,7 +12,8 @@ from pathlib import Path
 from wordofmouth.answer import SEEKING
 from wordofmouth.files import read_json
 from wordofmouth.ingest.labels import read_split
-from wordofmouth.store.lexicon import word_list
+from wordofmouth.stages.understand.language import language_of
+from wordofmouth.store.lexicon import ENGLISH, language, word_list
 from wordofmouth.training.data import public_source
 from wordofmouth.training.understanding.markup import (
     Allowed,
@@ -25,6 +26,7 @@ from wordofmouth.training.understanding.markup import (
 )
 
 _HELD_OUT_POOLS, _HELD_OUT_TURNS = 20, 10  # One in this many.
+_AS_UNLISTED = 0.1
 _TERSE = 28  # Characters.
 # Questions on these are a booking database's in MultiWOZ, so nothing may teach otherwise.
 _DATABASE_FIELDS = re.compile(
@@ -36,6 +38,7 @@ _OPENINGS = {
     "open": re.compile(r"(?i)(?:how(?: is| are| was| has| do|'s)|tell me|and the|what .*about)\b"),
 }
 _COMPARES = re.compile(r"(?i)\b(?:which|whichever|compar\w+|than|or|between|best|better|most)\b")
+_CHOOSES = re.compile(r"(?i)which (?:one|place|hotel|restaurant|of|is|has)\b")
 _SUBJECT = re.compile(r"(?i)(?<=^is )it\b|(?<=^does )(?:it|this(?= \w+ (?:a|with)\b))\b")
 _ABOUT_ONE_THING: Allowed = {"act": ("topic", "ellipsis"), "side": ("both",), "specific": ("yes",)}
 _HOST_ACTS = ("chat", "topic", "compare", "themes", "again", "pick", "ellipsis", "help", "more")
@@ -63,13 +66,39 @@ def writer_for(written: Path, data: Path) -> Writer:
     slots["name"] = [literal(name) for name in 3 * names + public if name] + 15 * slots["brand"]
     slots["name"] += 70 * slots["invented"]
     slots["word"] = sorted(word_list("dictionary"))
-    return Writer(slots)
+    slots["plain"] = sorted(word for word in word_list("everyday") if len(word) > 3)
+    slots["Plain"] = [word.title() for word in slots["plain"]]
+    writer = Writer(slots)
+    slots["misspelt"] += [writer.slipped(own) for own in 3 * slots["topic"] + 3 * slots["topics"]]
+    slots["slip"] = list(map(writer.slipped, slots["plain"]))
+    return writer
 
 
-def written_turns(written: Path, writer: Writer, loose: bool) -> Iterator[Example]:
+def translator_for(folder: Path, english: Writer) -> Writer:
+    """For a language's folder, which need not exist. Half of its unknown names are English ones."""
+    if not (folder / "slots.txt").is_file():
+        slots = {"opener": [""], "reason": [""]}
+    else:
+        slots = read_slots(folder / "slots.txt")
+    names = [english.write(Template("<name>", {"act": ("",)}), False).text for _ in range(1_000)]
+    own = slots.get("brand", []) + 5 * slots.get("invented", [])
+    slots["name"] = list(map(literal, names)) + own * (len(names) // max(len(own), 1))
+    return Writer(slots, language(folder.name))
+
+
+def as_detected(example: Example, writer: Writer) -> Example:
+    """As a first turn or a later one, whose language may be mistaken, or one that we lack."""
+    if writer.random.random() < _AS_UNLISTED:
+        return replace(example, language=language("und"))
+    earlier = writer.random.choice([ENGLISH, example.language, example.language])
+    return replace(example, language=language_of(example.text, earlier))
+
+
+def written_turns(paths: Iterable[Path], writer: Writer, loose: bool) -> Iterator[Example]:
     """Without end, and each template as often as its alternatives deserve."""
-    paths = sorted((written / "turns").glob("*.txt"))
-    templates = [own for path in paths for own in read_templates(path) if own.loose == loose]
+    templates = [
+        own for path in sorted(paths) for own in read_templates(path) if own.loose == loose
+    ]
     templates = [own for own in templates for _ in range(1 + min(own.text.count("|") // 5, 3))]
     writer.random.shuffle(templates)
     for template in cycle(templates):
@@ -82,23 +111,26 @@ def written_turns(written: Path, writer: Writer, loose: bool) -> Iterator[Exampl
         yield _with_form(example)
 
 
-def pool_questions(data: Path, written: Path, held_out: bool = False) -> Iterator[Template]:
-    """The reader's questions. Their kind and their stances give `factual` and `form`."""
+def pool_questions(
+    data: Path, written: Path, held_out: bool = False
+) -> Iterator[tuple[str, Template]]:
+    """The reader's questions, with their languages. Kind and stances give `factual` and `form`."""
     for number, line in enumerate(_lines(data, "labelled/pools.jsonl.gz")):
-        for own in json.loads(line)["questions"] * ((number % _HELD_OUT_POOLS == 0) == held_out):
+        pool = json.loads(line)
+        for own in pool["questions"] * ((number % _HELD_OUT_POOLS == 0) == held_out):
             stances = [item["stance"] for item in own["evidence"]]
-            for wording in filter(None, map(own.get, ("question", "opposite"))):
-                yield _pool_question(wording, own["kind"], any(stances) if stances else None)
-            if own.get("translated") and number % 3 == 0:
-                yield _pool_question(own["translated"], own["kind"], any(stances) or None)
-    for path in (
-        () if held_out else sorted([*written.glob("pools/*.txt"), *data.glob("pools/*.txt")])
-    ):
+            codes = {"question": "en", "opposite": "en", "translated": pool.get("language")}
+            for key in filter(own.get, codes):
+                has_stance = any(stances) if stances else None
+                yield codes[key], _pool_question(own[key], own["kind"], has_stance)
+    paths = [*written.glob("pools/*.txt"), *data.glob("pools/*.txt")]
+    for path in () if held_out else sorted([*paths, *written.glob("languages/*/pools.txt")]):
+        code = "en" if path in paths else path.parent.name
         for line in path.read_text(encoding="utf-8").splitlines():
             kind, *fields = map(str.strip, line.split("|"))
             if kind.isalpha() and fields[1:]:
                 stance = bool(re.search("[yn]", fields[1])) if fields[1] else None
-                yield _pool_question(fields[0].replace("{}", "[MASK]"), kind, stance)
+                yield code, _pool_question(fields[0].replace("{}", "[MASK]"), kind, stance)
 
 
 def _pool_question(text: str, kind: str, has_stance: bool | None) -> Template:
@@ -125,7 +157,10 @@ def shoppers_questions(data: Path) -> Iterator[Template]:
 def in_context(template: Template, writer: Writer) -> Example:
     """A question that names nothing is sometimes given a name, or a filter."""
     text, chance = template.text, writer.random.random()
-    if chance < 0.45 and _SUBJECT.search(text):
+    if writer.language is not ENGLISH:
+        named = writer.random.choice(["{n}: ", "{n}, ", "{n} ", "{u}: ", "{u} "])
+        text = named + text if chance < 0.15 else text
+    elif chance < 0.45 and _SUBJECT.search(text):
         text = _SUBJECT.sub("{}", text)
     elif chance < 0.2 and text.count("?") == text.endswith("?") == 1 and "," not in text:
         has_subject = re.search(r"(?i)\b(?:it|they|this|there)\b", text)
@@ -145,6 +180,7 @@ def track_turns(data: Path, track: Path, mask: Callable[[str], str]) -> Iterator
         labels = {"intent": ("database", "other"), "act": _HOST_ACTS, "side": ("both",)}
         if own:
             acts = ("topic", "ellipsis", *["compare"] * bool(_COMPARES.search(text)))
+            acts = ("compare",) if _CHOOSES.match(text) else acts
             labels = {**_ABOUT_ONE_THING, "intent": ("opinion",), "act": acts}
         yield Template(text, labels, loose=True)
 
@@ -162,12 +198,13 @@ def from_track(template: Template, writer: Writer) -> Example:
 def _with_form(example: Example) -> Example:
     """Where no label gives a question's form, its opening often does."""
     forms = tuple(form for form, opening in _OPENINGS.items() if opening.match(example.text))
-    if not forms or "form" in example.labels or "topic" not in example.labels["act"]:
+    is_told = "form" in example.labels or example.language is not ENGLISH
+    if not forms or is_told or "topic" not in example.labels["act"]:
         return example
     return replace(example, labels={**example.labels, "form": forms})
 
 
-def some(templates: Iterator[Template], count: int, writer: Writer) -> list[Example]:
+def some(templates: Iterable[Template], count: int, writer: Writer) -> list[Example]:
     own = list(templates)
     return [in_context(one, writer) for one in writer.random.sample(own, min(count, len(own)))]
 

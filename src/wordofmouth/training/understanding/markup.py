@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from wordofmouth.errors import WomError
 from wordofmouth.models.heads import TURN_LABELS
 from wordofmouth.models.vectors import NAME_MASK
+from wordofmouth.store.lexicon import ENGLISH, WORD, Language, stem
 
 Allowed = Mapping[str, tuple[str, ...]]
 MARKS = {
@@ -17,6 +19,7 @@ MARKS = {
     "p": ("span", "period"),
     "r": ("span", "rating"),
     "w": ("span", "travellers"),
+    "?": ("span", "none", "pointer"),
     "t": ("topic", "yes"),
     "=": ("role", "asked"),
     "-": ("role", "refused"),
@@ -28,6 +31,7 @@ _GROUPS = {
     "asks": ("opinion", "fact", "database"),
     "host": ("database", "other"),
 }
+_POINTING = ("generic", "counter", "page", "other", "previous", "pair", "all")
 _KNOWN = "§"  # Stands for the mask, whose brackets would be read as a mark.
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"<(\w+)>|\{([-~+nu]?)\}")
@@ -45,6 +49,7 @@ class Example:
     labels: Allowed
     marks: list[tuple[str, int, int]] = field(default_factory=list)
     unmarked: tuple[str, ...] = ("none",)
+    language: Language = ENGLISH
 
     def labels_of(self, start: int, end: int) -> Allowed:
         """Those of one word. Topics are taught only by turns that mark them."""
@@ -92,22 +97,39 @@ def literal(text: str) -> str:
 class Writer:
     """Fills templates in, and varies their case, punctuation and spelling as people do."""
 
-    def __init__(self, slots: Mapping[str, list[str]], seed: int = 0) -> None:
-        self.slots, self.random = slots, random.Random(seed)
-        nouns = (word for name in ("kind", "kinds", "nth") for word in slots[name])
-        pointing = "one|ones|both|either|other|others|two|three|here|them|those|these|all|latter"
-        self._may_point = re.compile(rf"(?i)\b(?:{'|'.join(nouns)}|{pointing})\b")
+    def __init__(self, slots: Mapping[str, list[str]], language: Language = ENGLISH) -> None:
+        self.slots, self.language, self.random = slots, language, random.Random(0)
+        nouns = language.stems(" ".join(slots.get("kind", []) + slots.get("kinds", [])))
+        classes = (language.words[name] for name in _POINTING)
+        self._pointing = {*nouns, *language.meanings("ordinals")}.union(*language.kinds, *classes)
 
     def write(self, template: Template, untidy: bool = True) -> Example:
         text = self._filled(template.text)
         text, marks = _unmarked(self._untidy(text, template) if untidy else text)
-        labels, unmarked = dict(template.labels), ("none", "pointer")
+        labels = dict(template.labels)
         if template.loose:
             marks = [mark for mark in marks if mark[0] != "=" or labels["act"] == ("topic",)]
+            marks = self._possible_pointers(text) + marks
         elif labels["act"][0] in ("ranking", "compare", "trend", "ellipsis"):
             labels["specific"] = ("yes" if any(mark == "t" for mark, *_ in marks) else "no",)
-        may_point = template.loose and self._may_point.search(text)
-        return Example(text, labels, marks, unmarked[: 2 if may_point else 1])
+        return Example(text, labels, marks, language=self.language)
+
+    def slipped(self, text: str) -> str:
+        """With one letter of one word dropped, doubled, mistaken or swapped."""
+        if not (words := list(re.finditer(r"[a-z]{4,}", text))):
+            return text
+        word = self.random.choice(words)
+        at = self.random.randrange(word.start() + 1, word.end() - 1)
+        slips = "", text[at] * 2, self.random.choice("aeiou"), text[at + 1] + text[at]
+        slip = self.random.choice(slips)
+        return text[:at] + slip + text[at + 1 + (slip is slips[-1]) :]
+
+    def _possible_pointers(self, text: str) -> list[tuple[str, int, int]]:
+        words = [(stem(word[0]), word) for word in WORD.finditer(self.language.spaced(text))]
+        if self._pointing.isdisjoint(own for own, _ in words):
+            return []
+        allowed = self._pointing | self.language.function
+        return [("?", *word.span()) for own, word in words if own in allowed]
 
     def _filled(self, text: str) -> str:
         while _CHOICE.search(text):
@@ -120,7 +142,7 @@ class Writer:
         mark, chance = role.strip("nu") or "=", self.random.random()
         if chance < 0.2 and role not in ("n", "u"):
             return f"[{mark} [o <pointer>]]"
-        article, own = self.random.choice(["the ", ""]), self._filled("<name>")
+        article, own = self.random.choice(self.slots.get("article", [""])), self._filled("<name>")
         if chance > 0.55 and role != "u":
             return f"{article}[{mark} [n {_KNOWN}]]"
         if own.lower().startswith("the "):
@@ -137,19 +159,16 @@ class Writer:
             text = f"{self.random.choice(self.slots['opener'][: 4 if is_short else None])} {text}"
         elif template.labels["act"][0] in TURN_LABELS["act"][:5] and sometimes(0.08):
             text = f"{self.random.choice(self.slots['reason'])} {text}"
-        if sometimes(0.12) and (words := list(re.finditer(r"[a-z]{4,}", text))):
-            word = self.random.choice(words)
-            at = self.random.randrange(word.start() + 1, word.end() - 1)
-            slips = "", text[at] * 2, self.random.choice("aeiou"), text[at + 1] + text[at]
-            slip = self.random.choice(slips)
-            text = text[:at] + slip + text[at + 1 + (slip is slips[-1]) :]
+        text = self.slipped(text) if sometimes(0.12) else text
+        if self.language is not ENGLISH and sometimes(0.15):
+            text = re.sub("[\u0300-\u036f¿¡]", "", unicodedata.normalize("NFD", text))
         if sometimes(0.35):
             text = text.rstrip("?.")
         elif text[-1].isalpha() or text[-1] == "]":
             text += self.random.choice(["", "", ".", ".", "?", "!"])
         if sometimes(0.3):
             return text.lower().replace("'", self.random.choice(["'", ""]))
-        return re.sub(r"^((?:\[\S )*)(\w)", lambda first: first[1] + first[2].upper(), text)
+        return re.sub(r"^([¿¡]?(?:\[\S )*)(\w)", lambda first: first[1] + first[2].upper(), text)
 
 
 def _unmarked(marked: str) -> tuple[str, list[tuple[str, int, int]]]:

@@ -24,6 +24,7 @@ def outcomes(labels: Labels, example: Example) -> dict[str, bool]:
 def accuracies(encoder: Encoder, heads: Heads, examples: Iterable[Example]) -> dict[str, float]:
     marks = defaultdict(list)
     for example in examples:
-        for head, right in outcomes(heads.label(encoder.question(example.text)), example).items():
+        labels = heads.label(encoder.question(example.text), example.language)
+        for head, right in outcomes(labels, example).items():
             marks[head].append(right)
     return {head: mean(own) for head, own in sorted(marks.items())}

@@ -1,0 +1,99 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wordofmouth.languages.replies import replies
+from wordofmouth.stages.understand.language import language_of
+from wordofmouth.stages.understand.mentions import mask_names
+from wordofmouth.store.lexicon import ENGLISH, codes, language
+
+
+@pytest.mark.parametrize(
+    ("turns", "code"),
+    [
+        (["¿y el wifi?"], "es"),
+        (["Warum?"], "de"),
+        (["et le parking ?"], "fr"),
+        (["Com'è la colazione?"], "it"),
+        (["o quarto é limpo?"], "pt"),
+        (["Hoe is de brunch?"], "nl"),
+        (["Как отель?"], "ru"),
+        (["Kahvaltı güzel mi?"], "tr"),
+        (["早餐怎么样？"], "zh"),
+        (["Wi-Fiは速いですか"], "ja"),
+        (["Hoe is het ontbijt?", "en de wifi?"], "nl"),
+        (["¿Es tranquilo?", 'S: Sí. "The walls are thick and it is quiet" [1].', "parking?"], "es"),
+        (["Ist es ruhig?", "The Good View"], "de"),
+        (["Ist es ruhig?", "Sorry, is it close to the station?"], "en"),
+        (["Is it quiet?", 'S: Yes. "Es muy tranquilo por la noche" [1].', "wifi?"], "en"),
+    ],
+)
+def test_a_turns_language_leans_on_the_turns_before_it(town, turns, code):
+    assert town.plan(*turns, entity="nest").language == code
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("brekfast qualty", "wat abt teh wifi", "y", "ta", "coq au vin?", "crème brûlée good?"),
+        *("paella?", "is the pulpo a la gallega nice", "Café Brûlée", "zorbalis kleftiko?"),
+        *("Is El Rincón De La Abuela any good?", "how is the smørrebrød", "B07QK3ZP1M?", "👍", "2"),
+    ],
+)
+def test_odd_english_is_still_english(town, text):
+    assert town.plan(text, entity="nest").language == "en"
+
+
+def test_an_english_turn_loads_no_identifier():
+    program = (
+        "import sys; from wordofmouth.stages.understand.language import ENGLISH, language_of;"
+        "language_of('hows teh brekfast qualty', ENGLISH); sys.exit('py3langid' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@given(st.text("aelyé¿' ?7ß東", max_size=20), st.sampled_from(codes()))
+def test_any_text_has_a_language(text, code):
+    assert len(language_of(text, language(code)).code) == 2
+
+
+@pytest.mark.parametrize("code", codes()[1:])
+def test_a_language_has_the_keys_of_english_and_knows_its_own_replies(code):
+    own = language(code)
+    assert set(ENGLISH.words) - set(own.words) == {"link", "variant"}
+    assert set(ENGLISH.vocabulary) - set(own.vocabulary) == {"foreign"}
+    assert len(own.kinds) == len(ENGLISH.kinds)
+    for key in ("unnamed", "one", "several"):
+        reply = replies(code)(f"clarify.{key}", name="Nest", names="Nest").lower()
+        assert any(phrase in reply for phrase in own.vocabulary["asks_which"])
+
+
+@pytest.fixture(scope="module")
+def abroad(catalogue):
+    names = ["L'Osteria Nuova", "Hôtel Ondine", "La Terraza", "Гостиница Космос", "金龙酒店"]
+    names += ["ホテルさくら", "신라호텔", "Marmara Otel"]
+    return catalogue("\n".join([*(f"{n} | {own} |" for n, own in enumerate(names)), ">  | Good."]))
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "expected"),
+    [
+        ("fr", "L'Ondine est-il calme ?", "L'[MASK] est-il calme ?"),
+        ("it", "Com'è il pane dell'Osteria Nuova?", "Com'è il pane dell'[MASK]?"),
+        ("de", "Ist das Ondine Frühstück gut?", "Ist das [MASK] Frühstück gut?"),
+        ("es", "¿Qué tal la terraza del Ondine?", "¿Qué tal la terraza del [MASK]?"),
+        ("ru", "Космос тихий?", "[MASK] тихий?"),
+        ("ru", "Гостиница тихая?", "Гостиница тихая?"),
+        ("tr", "Marmara'da otel kahvaltısı iyi mi?", "[MASK]'da otel kahvaltısı iyi mi?"),
+        ("zh", "请问金龙酒店安静吗？", "请问[MASK]安静吗？"),
+        ("zh", "Ondine安静吗？", "[MASK]安静吗？"),
+        ("zh", "酒店的押金多少？", "酒店的押金多少？"),
+        ("ja", "ホテルさくらは静かですか", "[MASK]は静かですか"),
+        ("ko", "신라호텔은 조용한가요?", "[MASK]은 조용한가요?"),
+    ],
+)
+def test_names_are_found_in_any_script(abroad, code, text, expected):
+    assert mask_names(text, abroad.finder.find(text, language(code))) == expected
