@@ -1,6 +1,7 @@
 # Untried: no image has been built from this file yet. See docs/service.md.
 FROM python:3.12-slim
 
+# The extras of docs/install.md, such as "postgres,fluent".
 ARG EXTRAS=postgres
 COPY . /source
 RUN pip install --no-cache-dir "/source[$EXTRAS]" \

@@ -1,4 +1,9 @@
 # Untried: these containers have not been started yet. See docs/service.md.
+#
+#   export WOM_TOKEN=$(openssl rand -hex 24) POSTGRES_PASSWORD=$(openssl rand -hex 24)
+#   docker compose run --rm -v "$PWD/reviews.csv:/reviews.csv:ro" wom \
+#          import /reviews.csv --into postgresql://wom@db/wom
+#   docker compose up -d
 services:
   wom:
     build: .

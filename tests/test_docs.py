@@ -24,6 +24,7 @@ SHOWN = {
     "docs/store.md": "Juniper B&B",
     "docs/integrations.md": ANSWER,
     "docs/service.md": "r-1042",
+    "docs/tutorial.md": '"id":"harbour-light-hotel"',
     "docs/wording.md": "Harbour Light",
 }
 
@@ -55,3 +56,4 @@ def test_the_command_reference_is_current():
     script = ROOT / "scripts" / "command_reference.py"
     generated = subprocess.check_output([sys.executable, script], text=True)
     assert (ROOT / "docs" / "commands.md").read_text() == generated
+    assert "[default: 8000;" in generated

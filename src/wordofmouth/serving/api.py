@@ -57,7 +57,8 @@ def asking_routes(workers: Workers) -> APIRouter:
 
     @router.post("/v1/answer", response_model=AnswerPage)
     async def answer(body: Question) -> Response:
-        """Answer the last turn of a conversation."""
+        """Answer the last turn of a conversation, as `wom ask --json` does, with one page of the
+        evidence. Each of `topics` lists the part of its own evidence that is on that page."""
         return await answered(workers, body, body.style)
 
     @router.post("/v1/answers", response_model=Answers)
@@ -72,7 +73,7 @@ def asking_routes(workers: Workers) -> APIRouter:
 
     @router.get("/v1/entities")
     async def find_entities(query: Annotated[EntitySearch, Query()]) -> EntityList:
-        """Search the entities by name, or list them."""
+        """Search the entities by name, or list them. `total` counts the whole catalogue."""
         wanted = query.q, query.limit, query.offset
         return await workers.quickly(EntityList.find, *wanted)
 
@@ -96,14 +97,16 @@ def review_routes(workers: Workers) -> APIRouter:
 
     @router.get("/v1/reviews")
     async def read_review(entity_id: Name, review_id: Name) -> Review:
-        """A whole review, by a piece of evidence's `entity`, and its `uid` or else `doc_id`."""
+        """A whole review, by a piece of evidence's `entity`, and its `uid` or else `doc_id`. The
+        evidence's `span` counts Unicode code points of this `text`."""
         if stored := await workers.quickly(lambda a: a.store.review(entity_id, review_id)):
             return Review.of(stored)
         raise HTTPException(404, _NO_REVIEW)
 
     @router.put("/v1/reviews", name="put_review")
     async def store_review(body: NewReview) -> StoredReview:
-        """Add or replace a review. The next answer counts it."""
+        """Add or replace a review. It is cleaned as an imported one is, and the next answer counts
+        it. A service that reads an export and not a store refuses, since it would be lost."""
         stored, standing = await workers.slowly(_put_review, body)
         return StoredReview(standing, Review.of(stored))
 

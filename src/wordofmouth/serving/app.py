@@ -90,14 +90,16 @@ def _operating_routes(workers: Workers, metrics: Metrics) -> APIRouter:
 
     @router.get("/v1/progress")
     async def read_progress() -> Progress:
-        """The imports, downloads and encodings under way."""
+        """The imports, downloads and encodings under way, oldest first. A `total` of 0 is unknown.
+        While an entity is encoded for its first question, other questions do not wait."""
         return Progress(workers.opening.done(), running_jobs())
 
     @router.get(
         "/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}}
     )
     async def read_metrics() -> Response:
-        """Counts and timings in Prometheus's text format."""
+        """For Prometheus: `wom_requests_total` by `route` and `code`, `wom_request_seconds` by
+        `route`, `wom_answers_total` by `status`, `wom_requests_in_hand`, and the process's own."""
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     return router

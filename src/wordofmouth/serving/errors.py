@@ -22,9 +22,10 @@ _MEANINGS = {
     401: "The token is missing or wrong.",
     403: "Another web origin or host name, or a write that the token does not allow.",
     404: "No such entity or review.",
+    408: "The body was too slow to arrive.",
     413: "The body is too large.",
-    415: "The body is not JSON.",
-    422: "A value is invalid or over a limit.",
+    415: "The body is not marked as JSON, or is compressed with neither deflate nor gzip.",
+    422: "A value is invalid or over a limit, or a field is unknown, such as a misspelt filter.",
     429: "The queue is full, or a visitor is over the rate limit. Wait `Retry-After` seconds.",
     503: "The store cannot be reached, or the service is starting or stopping.",
 }

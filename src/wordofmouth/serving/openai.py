@@ -59,9 +59,15 @@ class StreamOptions(BaseModel):
 class ChatRequest(BaseModel):
     """Other fields, such as `temperature` and `tools`, are accepted and have no effect."""
 
-    model: Name = Field("wordofmouth", description="A name from /v1/models chooses the wording.")
-    messages: FailingFast[ChatMessage]
-    stream: bool | None = None
+    model: Name = Field(
+        "wordofmouth",
+        description="`wordofmouth-counted`, `wordofmouth-fluent` and `wordofmouth-llm` choose the "
+        "wording. Any other name gets the service's.",
+    )
+    messages: FailingFast[ChatMessage] = Field(
+        description="Only the text of `user` and `assistant` messages is read."
+    )
+    stream: bool | None = Field(None, description="The answer is finished before it is streamed.")
     stream_options: StreamOptions | None = None
     n: Literal[1] | None = None
     entity: KnownEntity = None
@@ -101,7 +107,9 @@ def openai_routes(workers: Workers) -> APIRouter:
         responses={200: {"content": {"text/event-stream": {}}}},
     )
     async def complete_chat(body: ChatRequest) -> Response:
-        """The answer's text as the assistant's message, and the whole answer as `wordofmouth`."""
+        """The answer's text as the assistant's message, with a backslash before any markup. The
+        whole answer is `wordofmouth`, unescaped; a stream has it in the chunk with `finish_reason`.
+        Its `status` is `not_needed` if the turn is not for the reviews. `usage` counts words."""
         turns, style = body.turns(), _MODEL_STYLES.get(body.model)
         [answer] = await workers.answer([turns], body.entity, style, filter_values(body.filters))
         text, usage = inert_markdown(answer.text), _usage(turns, answer.text)

@@ -117,7 +117,12 @@ def rasa_routes(workers: Workers) -> APIRouter:
         },
     )
     async def run_action(call: ActionCall) -> Response:
-        """Answer the latest message, or say nothing if it is not one for reviews or FAQs."""
+        """Answer the latest message, or say nothing if it is not one for reviews or FAQs. The
+        history honours `restart`, `session_started`, `undo` and `rewind`, and a change of the slot
+        `wom_entity` is a move to another page. An unknown entity or a bad filter in a slot rejects
+        the action. Only the `rest` and `callback` channels get the whole answer as `custom`, since
+        others would hand it to their platform's API. Slack's text has Slack's escapes, Telegram's
+        none, and the others' Markdown's."""
         if call.next_action != ACTION:
             return _failure(404, f"There is no such action. Use {ACTION}.", call)
         try:

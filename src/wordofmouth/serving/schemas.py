@@ -97,7 +97,7 @@ class Question(Narrowing, Asking):
         json_schema_extra={"examples": [{"question": "Is the Harbour Light quiet?"}]}
     )
 
-    turns: Turns | None = None
+    turns: Turns | None = Field(None, description="The system's are earlier answers' `text`.")
     question: Text | None = None
     implied_filters: bool = Field(True, description='False ignores the likes of "this year".')
     offset: EvidenceOffset = 0
@@ -131,7 +131,7 @@ class SummaryQuery(Narrowing, ReviewFilters):
 class NewReview(Closed):
     """Give `text`, or `liked` and `disliked`. A known `review_id` replaces that review."""
 
-    entity_id: str
+    entity_id: str = Field(description="An unknown one makes an entity, named by `entity_name`.")
     entity_name: str | None = None
     kind: str | None = Field(None, description="The entity's category, such as hotel.")
     review_id: str | None = None
