@@ -8,13 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordofmouth.answer import Evidence, Tally, Topic
+from wordofmouth.answer import Evidence, Tally, Theme, Topic
 from wordofmouth.languages.replies import ENGLISH, Replies, every_language, replies
 from wordofmouth.stages.aggregate.figures import figures_in
 from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.stages.wording.counted import topic_text
 from wordofmouth.stages.wording.quotes import MAX_QUOTE_CHARACTERS, quote, uncited_quote
 from wordofmouth.stages.wording.scope import described
+from wordofmouth.stages.wording.themes import themes_text
 from wordofmouth.store.filters import Filters
 
 
@@ -60,6 +61,14 @@ def test_english_follows_cldr_too(count, date, items):
 def test_plurals_numbers_and_lists_are_the_languages_own(language, expected):
     topic = Topic("", (Tally("fern", "Fern", 12_500, 3, 2, 1),), (sentence("Good."),))
     assert topic_text(topic, Question("", None), replies(language)).startswith(expected)
+
+
+def test_a_complaint_is_not_headed_with_praise():
+    praise, complaint = sentence("Friendly staff."), sentence("The staff were rude.")
+    evidence = praise, replace(complaint, polarity="negative", citation=2)
+    theme = Theme("fern", "friendly staff", "", 2, 1, 1, 0, 0, evidence)
+    text = themes_text([Tally("fern", "Fern", 2)], [theme], None, ENGLISH)
+    assert text.endswith("""Main complaints: on 'staff' (1 review), "The staff were rude" [2].""")
 
 
 def test_filters_are_stated_in_the_language():

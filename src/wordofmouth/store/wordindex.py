@@ -72,7 +72,9 @@ class WordIndex:
         reviews = np.arange(len(lengths)).repeat(lengths)[order]
         sizes = np.bincount(owners, minlength=len(ids))
         parts = sizes, described, hashes, np.append(starts, len(order)), reviews
-        packed = b"".join(np.array(own, _NUMBER).tobytes() for own in [[*map(len, parts)], *parts])
+        packed = b"".join(
+            np.array(own, _NUMBER).tobytes() for own in [[np.size(part) for part in parts], *parts]
+        )
         row = packed, json.dumps(list(distinct)).encode()
         with suppress(StoreError), database.transaction():
             database.run(

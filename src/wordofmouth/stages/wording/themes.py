@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wordofmouth.answer import Polarity, Tally, Theme
+from wordofmouth.answer import Evidence, Polarity, Tally, Theme
 from wordofmouth.languages.replies import ENGLISH, Replies
 from wordofmouth.stages.wording.quotes import quote
 
@@ -48,7 +48,17 @@ def _points(themes: Sequence[Theme], side: Polarity, say: Replies) -> str:
     points: list[str] = []
     for theme in themes:
         best = next(item for item in theme.evidence if item.polarity == side)
-        name = theme.name if best is theme.evidence[0] else say("themes.on", theme=theme.name)
+        name = (
+            theme.name
+            if best is theme.evidence[0]
+            else say("themes.on", theme=_matter(theme, best))
+        )
         key, words = "themes.next" if points else "themes.first", quote(best, theme.name, say)
         points.append(say(key, theme=name, n=saying(theme, side), quote=words))
     return say(f"themes.{side}", points="; ".join(points))
+
+
+def _matter(theme: Theme, quoted: Evidence) -> str:
+    """A complaint under "friendly staff" is on "staff": the one word that it shares with that."""
+    shared = [word for word in theme.name.split() if word.lower() in quoted.text.lower()]
+    return shared[0] if len(shared) == 1 and theme.name.count(" ") == 1 else theme.name
