@@ -123,9 +123,7 @@ class Assistant:
             raise WomError(f"There is no style {style!r}. Use {', '.join(get_args(Style))}.")
         reword = None
         if style != "counted":
-            reword = partial(
-                self._responder(style).respond, encoder=self.encoder, finder=self.finder
-            )
+            reword = partial(self._responder(style).respond, encoder=self.encoder)
         self.store.refresh()
         known = None if entity is None else self.finder.resolve(str(entity))
         given = Filters.parse(filters)

@@ -33,9 +33,9 @@ headers = { Origin = "https://shop.test" }
 class SilentWriter:
     """Stands in for the generator, whose download would outlast a request."""
 
-    style, novelty, closing = "fluent", 0, ""
+    style, multilingual = "fluent", False
 
-    def candidates(self, material):
+    def clauses(self, sources, language):
         raise NoWordingError("It wrote nothing.")
 
 

@@ -1,6 +1,7 @@
 """A small inn with known tallies."""
 
 import csv
+import json
 from dataclasses import replace
 
 import pytest
@@ -49,15 +50,21 @@ def inns(private_cache, inn_files):
         yield assistant
 
 
+def retold(request, clauses):
+    sentences = json.loads(request["messages"][-1]["content"])
+    clause = clauses.get if isinstance(clauses, dict) else lambda _: clauses
+    return json.dumps({number: clause(own["sentence"]) for number, own in sentences.items()})
+
+
 @pytest.fixture
 def ask_llm(inns, endpoint):
-    """Ask in the llm style. With `reply`, that is what the endpoint writes."""
+    """Ask in the llm style. `reply` is the clause for every sentence, or one for each."""
 
-    def ask(question, reply=None, **settings):
+    def ask(question, reply=None, assistant=inns, **settings):
         if reply is not None:
-            endpoint.write = lambda request: reply
+            endpoint.write = lambda request: retold(request, reply)
         writer = LlmWriter(**{"url": endpoint.url, "model": "small"} | settings)
-        assistant = replace(inns, responders={"llm": CheckedResponder(writer)})
+        assistant = replace(assistant, responders={"llm": CheckedResponder(writer)})
         return assistant.answer(question, style="llm")
 
     return ask

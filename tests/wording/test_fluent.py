@@ -53,8 +53,13 @@ def test_it_rewords_and_keeps_the_counts_and_evidence(inns, answers):
     staff, wifi, noise, view = (answer.text for answer in answers)
     assert "friendly" in staff
     assert "fast" in wifi and "slow" in wifi
-    assert "quiet" in noise and not noise.startswith(("Yes", "No"))
-    assert "stunning" in view
+    assert wifi.startswith("Most reviews of Alder Inn that mention it are positive (3 of 4). One")
+    assert "quiet" in noise and noise.startswith("No, according to both reviews of Alder Inn")
+    assert view == (
+        "Only one review of Birchwood Hotel mentions it. "
+        "One reviewer says that the view was stunning [1]."
+    )
+    assert not any('"' in answer.text for answer in answers)
 
 
 def test_an_answer_is_the_same_alone_in_any_batch_and_in_threads(inns, answers):
@@ -112,10 +117,17 @@ def test_a_damaged_adapter_is_refused(ask_with_an_empty_cache, tmp_path):
         ask_with_an_empty_cache(bundle)
 
 
-def test_entities_with_one_verdict_share_a_sentence(tmp_path):
-    rows = [f"{name},The view was {word}." for name in ("Elm", "Yew") for word in ("great", "good")]
-    (tmp_path / "reviews.csv").write_text("\n".join(["name,review", *rows]))
+def test_an_adapter_of_an_earlier_release_is_refused(ask_with_an_empty_cache, tmp_path):
+    entry = {"base": "google/flan-t5-small", "base_fingerprint": "0", "fingerprint": "0"}
+    (tmp_path / "manifest.json").write_text(json.dumps({"format_version": 1, "generator": entry}))
+    with pytest.raises(WomError, match=r"Train it again with `wom train recipes/fluent\.toml`"):
+        ask_with_an_empty_cache(tmp_path)
+
+
+def test_run_ons_and_the_first_person_become_a_clause(tmp_path):
+    rows = ["Elm,Great spot but we didn t get any hot water in our shower staff were kind"]
+    (tmp_path / "reviews.csv").write_text("\n".join(["hotel,review", *rows]))
     with Assistant.open(tmp_path / "reviews.csv") as assistant:
-        answer = assistant.answer("Do Elm and Yew have a good view?", style="fluent")
-    assert answer.text.startswith("The Elm and the Yew both have")
-    assert "better" not in answer.text
+        answer = assistant.answer("Is there hot water at Elm?", style="fluent")
+    assert "says that they didn't get any hot water" in answer.text
+    assert "staff" not in answer.text

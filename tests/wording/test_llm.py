@@ -12,7 +12,9 @@ from wordofmouth.stages.wording.llm import LlmWriter
 from wordofmouth.stages.wording.responder import CheckedResponder
 
 STAFF = "How are the staff at Alder Inn?"
-GOOD = "Guests found the staff friendly."
+CLAUSE = "the staff were friendly"
+GOOD = json.dumps(dict.fromkeys("123", CLAUSE))
+TOLD = f"One reviewer says that {CLAUSE} ["
 
 
 @pytest.fixture
@@ -30,7 +32,7 @@ def test_the_environment_names_the_endpoint(wom, inn_files, endpoint, settings, 
     settings(URL=endpoint.url + tail, API_KEY="sesame\n")
     endpoint.write = lambda request: GOOD
     result = wom("ask", inn_files[0], STAFF, "--style", "llm", "--json")
-    assert json.loads(result.stdout)["text"] == GOOD
+    assert TOLD in json.loads(result.stdout)["text"]
     [request] = endpoint.requests
     assert (request["path"], request["model"]) == ("/v1/chat/completions", "small")
     assert request["headers"]["Authorization"] == "Bearer sesame"
@@ -58,19 +60,20 @@ def test_a_bad_setting_is_named(inn_files, settings, values):
 
 
 def test_reviews_travel_as_data_and_only_those_in_the_evidence(ask_llm, endpoint):
-    ask_llm("How is the wifi at Alder Inn?", GOOD)
-    *fixed, last = endpoint.requests[0]["messages"]
+    ask_llm("How is the wifi at Alder Inn?", CLAUSE)
+    [request] = endpoint.requests
+    *fixed, last = request["messages"]
     data = json.loads(last["content"])
-    assert data["tally"] == {"reviews": 6, "mentions": 4, "positive": 3, "negative": 1}
-    assert data["negative"] == ["The wifi was terribly slow"]
+    assert "The wifi was terribly slow." in [own["sentence"] for own in data.values()]
+    assert request["response_format"]["json_schema"]["schema"]["required"] == list(data)
     assert "staff" not in last["content"]
     assert not any("wifi" in message["content"] for message in fixed)
 
 
-def test_long_evidence_is_sampled_and_keeps_its_minority(ask_llm, endpoint):
-    ask_llm("How is the wifi at Cedar Lodge?", GOOD)
-    data = json.loads(endpoint.requests[0]["messages"][-1]["content"])
-    assert (len(data["positive"]), data["negative"]) == (7, ["The wifi was terribly slow"])
+def test_of_long_evidence_a_few_sentences_a_side_are_sent(ask_llm, endpoint):
+    ask_llm("How is the wifi at Cedar Lodge?", CLAUSE)
+    sent = json.loads(endpoint.requests[0]["messages"][-1]["content"]).values()
+    assert ["slow" in own["sentence"] for own in sent] == [False] * 4 + [True]
 
 
 def test_other_turns_and_styles_send_nothing(inn_files, endpoint, settings):
@@ -86,7 +89,7 @@ def test_a_local_request_skips_the_proxy(ask_llm, second_endpoint, monkeypatch):
         monkeypatch.setenv(name, second_endpoint.url.removesuffix("/v1"))
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
-    assert ask_llm(STAFF, GOOD).text == GOOD
+    assert TOLD in ask_llm(STAFF, CLAUSE).text
     assert not second_endpoint.requests
 
 
@@ -96,8 +99,30 @@ def test_a_redirect_is_not_followed(ask_llm, endpoint, second_endpoint):
     assert not second_endpoint.requests
 
 
-def test_thoughts_and_line_breaks_are_left_out(ask_llm):
-    assert ask_llm(STAFF, "<think>Hm.</think>\nGuests found\nthe staff friendly.\n").text == GOOD
+def test_thoughts_fences_and_line_breaks_are_left_out(ask_llm, endpoint):
+    reply = json.dumps(dict.fromkeys("123", "the staff\nwere friendly."))
+    endpoint.write = lambda request: f"<think>Hm.</think>\n```json\n{reply}\n```"
+    assert TOLD in ask_llm(STAFF).text
+
+
+@pytest.mark.parametrize("reply", ["Friendly staff.", "[]", '{"1": 7, "2": ["a"], "9": "b"}'])
+def test_a_reply_of_another_shape_leaves_the_quotes(ask_llm, endpoint, reply):
+    endpoint.write = lambda request: reply
+    answer = ask_llm(STAFF)
+    assert answer.style == "counted" and answer.fallback
+    assert answer.evidence[0].text.rstrip(".") in answer.text
+
+
+def test_a_server_without_structured_replies_is_asked_plainly(ask_llm, endpoint):
+    answer_well = endpoint.send
+
+    def send(handler, request):
+        if "response_format" in request:
+            return handler.reply(400, b"response_format is not supported")
+        return answer_well(handler, request)
+
+    endpoint.send = send
+    assert TOLD in ask_llm(STAFF, CLAUSE).text
 
 
 @pytest.mark.parametrize(
@@ -141,9 +166,9 @@ def test_a_reasoning_model_gets_what_it_needs_and_that_is_kept(inn_files, endpoi
     endpoint.send = send
     with Assistant.open(inn_files) as assistant:
         assistant.responders["llm"] = CheckedResponder(LlmWriter(endpoint.url, "small"))
-        assert assistant.answer(STAFF, style="llm").text == GOOD
+        assert TOLD in assistant.answer(STAFF, style="llm").text
         endpoint.requests.clear()
-        assert assistant.answer(STAFF, style="llm").text == GOOD
+        assert TOLD in assistant.answer(STAFF, style="llm").text
     assert len(endpoint.requests) == 1
 
 
@@ -160,9 +185,9 @@ def test_a_rate_limit_is_waited_out_if_there_is_time(ask_llm, endpoint, monkeypa
 
     endpoint.send = refuse_once
     monkeypatch.setattr(time, "sleep", slept.append)
-    answer = ask_llm(STAFF, GOOD)
+    answer = ask_llm(STAFF, CLAUSE)
     assert slept == waits
-    assert answer.text == GOOD if waits else "HTTP 429: Slow down" in answer.fallback
+    assert TOLD in answer.text if waits else "HTTP 429: Slow down" in answer.fallback
 
 
 def test_a_silent_endpoint_times_out(ask_llm, endpoint):
@@ -200,9 +225,9 @@ def test_a_real_small_model(inns, ask_llm, endpoint):
         return result["generated_text"][-1]["content"]
 
     endpoint.write = write
-    questions = [STAFF, "Is Alder Inn quiet?", "How is the wifi at Alder Inn?"]
-    staff, quiet, wifi = answers = [ask_llm(question, timeout=300) for question in questions]
-    assert "llm" in (staff.style, quiet.style)
-    assert "slow" in wifi.text
+    questions = ["How is the view at Birchwood Hotel?", "Is Alder Inn quiet?"]
+    answers = [ask_llm(question, timeout=300) for question in questions]
+    assert "llm" in {answer.style for answer in answers}
     for question, answer in zip(questions, answers, strict=True):
-        assert (answer.text == inns.answer(question).text) == bool(answer.fallback)
+        assert answer.evidence == inns.answer(question).evidence
+    assert "stunning" in answers[0].text and "quiet" in answers[1].text

@@ -22,8 +22,8 @@ _LANGUAGES = Path(__file__).parent
 class Replies:
     """Call it with a template's key and its values: `say("topic.unmentioned", name="Acorn")`."""
 
-    def __init__(self, language: str) -> None:
-        self.language = language
+    def __init__(self, language: str, file: str = "replies.toml") -> None:
+        self.language, self._file = language, file
 
     def __call__(self, key: str, /, **values: object) -> str:
         for name, value in values.items():
@@ -34,7 +34,7 @@ class Replies:
     @cached_property
     def templates(self) -> dict[str, str]:
         """By keys such as "clarify.which"."""
-        tables = tomllib.loads((_LANGUAGES / self.language / "replies.toml").read_text("utf-8"))
+        tables = tomllib.loads((_LANGUAGES / self.language / self._file).read_text("utf-8"))
         return {f"{name}.{key}": text for name in tables for key, text in tables[name].items()}
 
     def plural(self, count: int) -> str:
@@ -82,6 +82,12 @@ ENGLISH: Replies = _English("en")
 def replies(language: str) -> Replies:
     """In that language, or in English where it has no folder."""
     return ENGLISH if language == "en" else every_language().get(language, ENGLISH)
+
+
+@cache
+def fluent_replies(language: str) -> Replies:
+    """The sentences of the `fluent` and `llm` styles, for a language that has them."""
+    return type(replies(language))(language, "fluent.toml")
 
 
 @cache

@@ -1,7 +1,6 @@
 """The int8 generator on CTranslate2: a hub model and an adapter, merged once and then cached."""
 
 import logging
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,16 +9,18 @@ import ctranslate2
 from wordofmouth.cores import CORES
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
-from wordofmouth.models.generator_text import TOKENIZER, Vocabulary
+from wordofmouth.models.generator_text import NO_CLAUSE, TOKENIZER, Vocabulary
 from wordofmouth.models.preparing import BASE_WEIGHTS, Base, checked_adapter, prepared
 
 ADAPTER = "generator.safetensors"
 BASE_FILES = ("config.json", TOKENIZER, BASE_WEIGHTS)
 BASE_VARIABLE = "WOM_GENERATOR_BASE"
-_MAX_SENTENCE_TOKENS = 48
+TASK = "clause"
+_MAX_CLAUSE_TOKENS = 40
+_LEAST_LIKELY = -0.25  # The mean log probability of a token. Clauses below it are often garbled.
 
 # Raise this when the same adapter would be converted to something else.
-_CONVERSION_VERSION = 1
+_CONVERSION_VERSION = 2
 
 _log = logging.getLogger("wordofmouth")
 
@@ -32,6 +33,11 @@ class Generator:
 
     def __init__(self, bundle: Bundle, cache: Path) -> None:
         bundle = bundle.providing("generator")
+        if bundle.manifest["generator"].get("task") != TASK:
+            raise WomError(
+                f"{bundle.folder} has a fluent adapter of an earlier release. Train it again with "
+                '`wom train recipes/fluent.toml`, or delete "generator" from its manifest.json.'
+            )
         folder = cache / f"{bundle.manifest['generator']['fingerprint']}-{_CONVERSION_VERSION}"
         prepared(folder, partial(_convert, bundle))
         try:
@@ -44,23 +50,21 @@ class Generator:
                 f"The cached generator in {folder} is damaged. Delete it, to have it made again."
             ) from error
 
-    def sentences(self, requests: Sequence[tuple[str, str]], beams: int) -> list[list[str]]:
-        """For each prompt and opening, the likeliest whole sentences that begin with it."""
-        tokens = self._vocabulary.tokens
-        results = self._translator.translate_batch(
-            [tokens(prompt) for prompt, _ in requests],
-            [tokens(opening)[:-1] for _, opening in requests],
-            beam_size=beams,
-            num_hypotheses=beams,
-            max_decoding_length=_MAX_SENTENCE_TOKENS,
-            end_token=[".", "</s>"],
+    def clause(self, question: str, sentence: str) -> str | None:
+        """What the sentence says on the question, if anything, to follow "one says that"."""
+        vocabulary = self._vocabulary
+        [result] = self._translator.translate_batch(
+            [vocabulary.tokens(vocabulary.prompt(question, sentence))],
+            beam_size=1,
+            max_decoding_length=_MAX_CLAUSE_TOKENS,
             return_end_token=True,
-            no_repeat_ngram_size=3,
+            return_scores=True,
             disable_unk=True,
-            use_vmap=True,
         )
-        found = (map(self._vocabulary.text, result.hypotheses) for result in results)
-        return [[text for text in texts if text.endswith(".")] for texts in found]
+        [tokens], [score] = result.hypotheses, result.scores
+        text = vocabulary.text(tokens)
+        is_sound = tokens[-1] == "</s>" and score >= _LEAST_LIKELY
+        return text if is_sound and text != NO_CLAUSE else None
 
 
 def base_of(name: str) -> Base:

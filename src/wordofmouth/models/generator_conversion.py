@@ -16,19 +16,14 @@ from wordofmouth.files import read_json
 from wordofmouth.models.generator_text import TOKENIZER, Vocabulary
 from wordofmouth.models.vectors import Floats
 
-REPLY_TOKENS = "reply_tokens"
-_CONTROL_TOKENS = (0, 1, 2)
 _LEAST_PEAK = 1e-3
 
 Weights = dict[str, Floats]
 
 
 def convert(base: Path, adapter_file: Path, folder: Path) -> None:
-    """The model may write the adapter's reply tokens and those of its prompt, and no others."""
     config = read_json(base / "config.json")
-    adapter = load_file(adapter_file)
-    reply_tokens = sorted({*_CONTROL_TOKENS, *adapter.pop(REPLY_TOKENS).tolist()})
-    weights = _merged(load_file(base / "model.safetensors"), adapter)
+    weights = _merged(load_file(base / "model.safetensors"), load_file(adapter_file))
     spec = TransformerSpec.from_config(
         (config["num_layers"], config["num_decoder_layers"]),
         config["num_heads"],
@@ -37,25 +32,19 @@ def convert(base: Path, adapter_file: Path, folder: Path) -> None:
         relative_attention_bias=True,
         rms_norm=True,
     )
-    # CTranslate2 reads a forced opening's ids as places in the narrowed vocabulary. With the reply
-    # tokens first, the two are the same.
-    order = [*reply_tokens, *sorted(set(range(config["vocab_size"])) - set(reply_tokens))]
-    embeddings = weights["shared.weight"][order]
-    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = embeddings
-    spec.decoder.projection.weight = weights["lm_head.weight"][order]
+    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = weights["shared.weight"]
+    spec.decoder.projection.weight = weights["lm_head.weight"]
     for stack in ("encoder", "decoder"):
         _fill_stack(getattr(spec, stack), stack, weights, config)
 
     tokenizer = Vocabulary(base).tokenizer
-    tokens = [tokenizer.id_to_token(n) or f"<unused_{n}>" for n in order]
+    tokens = [tokenizer.id_to_token(n) or f"<unused_{n}>" for n in range(config["vocab_size"])]
     spec.register_source_vocabulary(tokens)
     spec.register_target_vocabulary(tokens)
     spec.config.bos_token = spec.config.decoder_start_token = "<pad>"
     spec.validate()
     spec.optimize("int8")
     spec.save(str(folder))
-    lines = ["\t" + " ".join(tokens[: len(reply_tokens)]), *(f"{t}\t{t}" for t in tokens)]
-    (folder / "vmap.txt").write_bytes("\n".join(lines).encode())
     shutil.copyfile(base / TOKENIZER, folder / TOKENIZER)
 
 

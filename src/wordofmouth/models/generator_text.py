@@ -1,17 +1,17 @@
-"""Text to the generator's tokens and back."""
+"""A question and a sentence as the generator's tokens, and its tokens as a clause."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from tokenizers import Tokenizer
 
-from wordofmouth.models.vectors import NAME_MASK
-
 TOKENIZER = "tokenizer.json"
-MAX_PROMPT_TOKENS = 384
-
-# The model only ever sees this one-token name, so it cannot misspell or swap a real one.
-_STAND_IN = "Oradea"
+MAX_PROMPT_TOKENS = 128
+# What the generator writes for a sentence that says nothing on its own.
+NO_CLAUSE = "-"
+_QUESTION_CHARACTERS = 160
+_SHOUTED = re.compile(r"^[^a-z]+$|\b[A-Z]{5,}\b|\b[A-Z']+(?:,? [A-Z']+){2,}\b")
 
 
 class Vocabulary:
@@ -19,14 +19,16 @@ class Vocabulary:
         self.tokenizer: Any = Tokenizer.from_file(str(folder / TOKENIZER))
         self.tokenizer.enable_truncation(MAX_PROMPT_TOKENS)
 
+    def prompt(self, question: str, sentence: str) -> list[int]:
+        calm = _SHOUTED.sub(lambda words: words[0].lower(), sentence.replace("’", "'"))
+        return self.ids(f"question: {question[-_QUESTION_CHARACTERS:]} review: {calm}")
+
     def ids(self, text: str) -> list[int]:
         # Angle brackets would let a review spell the model's control tokens.
-        text = text.replace("<", " ").replace(_STAND_IN, _STAND_IN.lower())
-        return self.tokenizer.encode(text.replace(NAME_MASK, _STAND_IN)).ids
+        return self.tokenizer.encode(text.replace("<", " ")).ids
 
-    def tokens(self, text: str) -> list[str]:
-        return [self.tokenizer.id_to_token(n) for n in self.ids(text)]
+    def tokens(self, ids: list[int]) -> list[str]:
+        return list(map(self.tokenizer.id_to_token, ids))
 
     def text(self, tokens: list[str]) -> str:
-        ids = [self.tokenizer.token_to_id(token) for token in tokens]
-        return self.tokenizer.decode(ids).replace(_STAND_IN, NAME_MASK).strip()
+        return self.tokenizer.decode(list(map(self.tokenizer.token_to_id, tokens))).strip()

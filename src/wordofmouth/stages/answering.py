@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from wordofmouth.stages.read.second import SecondReader
 
 Reword = Callable[[Draft], Answer]
-_NOT_REWORDED = "Only the first answer on a topic, with both of its sides, is left to a model."
 
 
 @dataclass(eq=False)
@@ -53,8 +52,7 @@ class Answerer:
             answer = _further(answer, plan.shown, say)
         if reword and answer.status == "answered":
             is_plain = plan.kind == "topic" and not plan.side and not plan.shown
-            draft = Draft(_queries(plan, pools), answer)
-            answer = reword(draft) if is_plain else replace(answer, fallback=_NOT_REWORDED)
+            answer = reword(Draft(_queries(plan, pools), answer, is_plain))
         if plan.filters and answer.status != "not_needed":
             answer = self._scoped(answer, plan, pools, say)
         answer = self._with_left_out(answer, pools, say)

@@ -1,7 +1,7 @@
 """The steps that a bundle may replace, and the small values that they take and give."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from wordofmouth.answer import Answer, Intent
 from wordofmouth.dialogue import Turn
@@ -10,9 +10,6 @@ from wordofmouth.models.vectors import Floats, Rows
 from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.store.pool import Entity, Pool
 from wordofmouth.store.store import Store
-
-if TYPE_CHECKING:
-    from wordofmouth.stages.understand.mentions import MentionFinder
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +43,14 @@ class Selection:
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """An `answered` turn in the `counted` wording, for a responder to reword."""
+    """An `answered` turn in the `counted` wording, for a responder to reword.
+
+    A `plain` one is the first answer on a topic, with both of its sides.
+    """
 
     queries: tuple[Query, ...]
     answer: Answer
+    plain: bool = True
 
 
 class Detector(Protocol):
@@ -70,8 +71,8 @@ class Selector(Protocol):
 
 
 class Responder(Protocol):
-    def respond(self, draft: Draft, encoder: Encoder, finder: "MentionFinder") -> Answer:
+    def respond(self, draft: Draft, encoder: Encoder) -> Answer:
         """The draft's answer with a new `text` and `style`, or with `fallback` set.
 
-        The encoder and the finder of names are for checking what was written.
+        The encoder is for checking what was written.
         """

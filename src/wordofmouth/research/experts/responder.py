@@ -25,6 +25,8 @@ class ConsensusResponder:
     similarities: Weighted
 
     def respond(self, draft: Draft, *_: object, **__: object) -> Answer:
+        if not draft.plain:
+            return replace(draft.answer, fallback="The generators word only answers on a topic.")
         names = {entity.id: entity.name for entity in draft.answer.entities}
         evidence = frozenset((names[item.entity], item.text) for item in draft.answer.evidence)
         sets = [_own_set(selector, draft) or evidence for selector in self.selectors] or [evidence]

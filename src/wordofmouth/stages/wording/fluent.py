@@ -1,136 +1,180 @@
-"""The `fluent` style's writer. The tally says who speaks, and the generator what they say.
+"""The rules' part of a reworded answer: the verdict, the amounts, and who says each reason.
 
-A small model cannot be trusted to count, or to keep two sides apart. So it words one side at a
-time, after an opening that the tally has chosen.
+A reason is always one reviewer's, and cited. Doubtful sentences are often near misses. So a verdict
+needs a sure one (and a thin verdict a checked clause too), and a number must count few others.
 """
 
-import re
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
-import numpy as np
+from wordofmouth.answer import Evidence, Tally, Topic
+from wordofmouth.languages.replies import ENGLISH, fluent_replies
+from wordofmouth.stages.plan import Question
+from wordofmouth.stages.wording import counted
+from wordofmouth.stages.wording.quotes import marked, quote
+from wordofmouth.stages.wording.retelling import grammar
 
-from wordofmouth.answer import Polarity, Style
-from wordofmouth.models.generator import Generator
-from wordofmouth.models.vectors import NAME_MASK
-from wordofmouth.research.ensemble.consensus import agreement
-from wordofmouth.research.ensemble.similarities import SIMILARITIES
-from wordofmouth.stages.wording.claims import clauses
-from wordofmouth.stages.wording.material import Material
+# Gives a sentence's checked clause, if it has one.
+Tell = Callable[[Evidence], str | None]
 
-_ONE_SAID, _SOME_SAID = "One guest said that", "Guests have said that"
-_NAMED, _ACCORDING = f"The {NAME_MASK}", "According to the reviews,"
-_GUESTS_AT, _MIXED = f"Guests at the {NAME_MASK}", f"The {NAME_MASK} has mixed reviews on"
-OPENINGS = (_ONE_SAID, _SOME_SAID, _NAMED, _ACCORDING, _GUESTS_AT, _MIXED)
-
-_BEAMS, _WIDER_BEAMS = 4, 8
-# Besides agreeing with the others, a good wording echoes the question and says enough.
-_ECHO_WEIGHT, _WORD_WEIGHT = 0.4, 0.015
-_LEAST_MIXED_SHARE = 0.25
-_OVERLAP = [(SIMILARITIES[name], 1.0) for name in ("rouge_1", "rouge_2", "rouge_l")]
-_WITH_GUESTS = re.compile(r"hotel|guest|hostel|inn\b|b&b|lodg|resort|rental|restaurant")
+_TRIES, _FIGURES_SHOWN, _FRESH_WORDS = 4, 4, 2
+_SHORT = 120  # Characters. Longer sentences are retold less well.
+_SURE, _NEARLY_ALL, _MOST = 0.7, 0.8, 2 / 3
+# A smaller minority of stances is most often a misreading, unless a clause of it reads the same.
+_STRAY = 0.25
+_say = fluent_replies("en")
 
 
-class FluentWriter:
-    style: Style = "fluent"
-    novelty = 0.0
-    closing = "Would you like to know more?"
+@dataclass(frozen=True)
+class Part:
+    """What one entity's reviews say on one topic. It is `brief` in an answer with several."""
 
-    def __init__(self, generator: Generator) -> None:
-        self._generator = generator
+    topic: Topic
+    question: Question
+    tally: Tally
+    brief: bool
 
-    def candidates(self, material: Material) -> Iterator[str]:
-        texts = self._two_sided(material) if len(material.sides) == 2 else self._one_sided(material)
-        for text in texts:
-            yield text if _WITH_GUESTS.search(material.kind) else _without_guests(text, material)
+    @cached_property
+    def candidates(self) -> list[list[Evidence]]:
+        """For each side, the sentences to try as its reason. A serious report is only quoted."""
+        valued = {value.citation for value in self.topic.values}
+        sides = self._sure_sides or [self._sure or self._reviews[:1]]
+        mild = ([item for item in side if not item.serious] for side in sides)
 
-    def _one_sided(self, material: Material) -> Iterator[str]:
-        """The wider search runs only when the checks have refused all of the first."""
-        alone = sum(material.sides.values()) < 2
-        first = [_NAMED] if alone or material.brief else [_NAMED, _GUESTS_AT]
-        second = [_ONE_SAID, _NAMED] if alone else [_SOME_SAID, _ACCORDING]
-        for openings, beams in ((first, _BEAMS), (second, _WIDER_BEAMS)):
-            found = self._generator.sentences([(material.prompt, o) for o in openings], beams)
-            for text in _in_consensus_order([t for texts in found for t in texts], material):
-                if material.tally.mentions == 1 and not re.search(r"(?i)\bone\b", text):
-                    text = re.sub(r"(?:,? according to .*)?\.$", " according to one review.", text)
-                yield text
-        for side in material.sides if material.brief else ():
-            yield f"For {NAME_MASK}, one guest said {min(material.quotes(side), key=len)}."
+        def order(item: Evidence) -> tuple[bool, bool]:
+            return item.citation not in valued, len(item.text) > _SHORT
 
-    def _two_sided(self, material: Material) -> Iterator[str]:
-        """A side that the generator cannot word is quoted. Only a part may quote both."""
-        (major, most), (minor, fewest) = sorted(material.sides.items(), key=lambda side: -side[1])
-        if material.brief and fewest / (most + fewest) >= _LEAST_MIXED_SHARE:
-            [texts] = self._generator.sentences([(material.prompt, _MIXED)], _BEAMS)
-            topics = [re.split(" with | according to ", _first_clause(text))[0] for text in texts]
-            yield from _in_consensus_order([f"{text}." for text in topics], material)
-            yield _MIXED.removesuffix(" on") + "."
-        first = "one guest" if most == 1 else "some guests"
-        if most > fewest and 2 * most > material.tally.mentions:
-            first = "most guests"
-        second = "others" if fewest > 1 else "one" if most > 1 else "another"
-        if most == material.tally.mixed == 1:
-            second = "also"
-        first = f"For {NAME_MASK}, {first}" if material.brief else first.capitalize()
-        verb = "said" if most == 1 else "say"
-        for claim, dissent in self._claims(material, major, minor):
-            claim = _unnamed(claim) if material.brief else claim
-            dissent = _unnamed(dissent) if NAME_MASK in first + claim else dissent
-            yield f"{first} {verb} {claim}, but {second} said {dissent}."
+        return [sorted(side, key=order)[:_TRIES] for side in mild]
 
-    def _claims(
-        self, material: Material, major: Polarity, minor: Polarity
-    ) -> Iterator[tuple[str, str]]:
-        our_quote, their_quote = (min(material.quotes(s), key=len) for s in (major, minor))
-        for beams in (_BEAMS, _WIDER_BEAMS):
-            ours, theirs = self._side_clauses(material, (major, minor), beams)
-            ranks = sorted(product(range(len(ours)), range(len(theirs))), key=sum)
-            yield from ((f"that {ours[m]}", theirs[n]) for m, n in ranks)
-            yield from ((f"that {clause}", their_quote) for clause in ours)
-            yield from ((our_quote, clause) for clause in theirs)
-        if material.brief:
-            yield our_quote, their_quote
+    def text(self, tell: Tell) -> str:
+        tally, named = self.tally, len(self.topic.entities) > 1
+        faqs = [e for e in self.topic.evidence if e.entity == tally.id and e.kind == "faq"]
+        if not tally.mentions or (faqs and self.question.factual):
+            sentences = [counted.verdict_text(tally, named)]
+            for faq in faqs[:1]:
+                words = quote(faq, self.topic.question)
+                sentences.append(ENGLISH("topic.faq", name=tally.name, quote=words))
+            if not tally.mentions:
+                sentences.append(ENGLISH("topic.unmentioned", name=tally.name))
+        else:
+            opening = self._opening("" if named else _say("opening.of", name=tally.name), tell)
+            opening = _say("opening.named", name=tally.name, text=opening) if named else opening
+            sentences = [f"{counted.capitalized(opening)}."]
+        return " ".join(filter(None, [*sentences, self._reasons(tell), self._serious()]))
 
-    def _side_clauses(
-        self, material: Material, sides: Sequence[Polarity], beams: int
-    ) -> list[list[str]]:
-        """For each side, what follows "they said that"."""
-        openings = [_ONE_SAID if material.sides[side] == 1 else _SOME_SAID for side in sides]
-        prompts = [material.only(side).prompt for side in sides]
-        found = self._generator.sentences(list(zip(prompts, openings, strict=True)), beams)
-        endings = [
-            [_first_clause(text).removeprefix(opening).strip() for text in texts]
-            for opening, texts in zip(openings, found, strict=True)
-        ]
-        return [_in_consensus_order([t for t in texts if " " in t], material) for texts in endings]
+    @cached_property
+    def _reviews(self) -> list[Evidence]:
+        return [e for e in self.topic.evidence if e.entity == self.tally.id and e.kind == "review"]
+
+    @cached_property
+    def _sure(self) -> list[Evidence]:
+        return [item for item in self._reviews if item.score >= _SURE]
+
+    @cached_property
+    def _counts(self) -> dict[str, int]:
+        """The reviews on each side that has any, the larger side first."""
+        tally, counts = self.tally, {}
+        if self.question.form == "yes_no":
+            counts = {"yes": tally.yes or 0, "no": tally.no or 0}
+        elif self.question.form == "open" and not self.question.factual:
+            counts = {side: getattr(tally, side) + tally.mixed for side in ("positive", "negative")}
+        return {side: n for side, n in sorted(counts.items(), key=lambda own: -own[1]) if n}
+
+    @cached_property
+    def _sure_sides(self) -> list[list[Evidence]]:
+        """Those sides' sure sentences, or nothing unless the larger side has one."""
+        sides = [[e for e in self._sure if own in (e.stance, e.polarity)] for own in self._counts]
+        return list(filter(None, sides)) if sides and sides[0] else []
+
+    def _opening(self, of: str, tell: Tell) -> str:
+        tally, form, side = self.tally, self.question.form, next(iter(self._counts), "")
+        if not self._sure:
+            return _say("opening.unclear", of=of)
+        if form == "figure":
+            return self._figures(of)
+        n, sure = getattr(tally, side, 0), _reviews_in(self._sure)
+        amounts = "exact" if sure >= _NEARLY_ALL * tally.mentions else "rough"
+        is_led = tally.verdict == side if form == "yes_no" else n >= _MOST * tally.mentions
+        if not is_led and len(self._sure_sides) > 1 and tally.mentions > 1:
+            shown = self._counts if form == "yes_no" else ("positive", "negative", "mixed")
+            sides = [_say(f"side.{own}", n=k) for own in shown if (k := getattr(tally, own))]
+            return _say(f"{amounts}.divided", of=of, sides=ENGLISH.listed(sides))
+        backing = _reviews_in(self._sure_sides[0]) if is_led and self._sure_sides else 0
+        is_all = n == tally.mentions
+        if form != "yes_no":
+            key = "mentioned" if backing < 2 else "all" if is_all else "most"
+        elif backing <= counted.THIN_EVIDENCE and not (
+            backing and any(map(tell, self.candidates[0]))
+        ):
+            return _say("opening.unclear", of=of)
+        else:
+            key = f"lone_{side}" if backing == 1 else "unanimous" if is_all else "verdict"
+            side = ENGLISH(f"verdict.{'mostly_' * (len(self._counts) > 1)}{side}")
+        return _say(f"{amounts}.{key}", of=of, side=side, n=n, mentions=tally.mentions, sure=sure)
+
+    def _figures(self, of: str) -> str:
+        sure = {item.citation: item for item in self._sure}
+        firsts = {v.text.lower(): v for v in reversed(self.topic.values) if v.citation in sure}
+        shown = sorted(firsts.values(), key=lambda value: value.citation)[:_FIGURES_SHOWN]
+        if not shown:
+            return _say("opening.no_figure", of=of)
+        figures = ENGLISH.listed([f"{value.text} [{value.citation}]" for value in shown])
+        reviews = _reviews_in([sure[value.citation] for value in shown])
+        return _say("opening.figures", n=reviews, of=of, figures=figures)
+
+    def _reasons(self, tell: Tell) -> str:
+        """A reason from each side, or a second from the only one if it has something to add."""
+        chosen: list[Evidence] = []
+        for side, count in zip(self.candidates, [*self._counts.values(), 0], strict=False):
+            is_stray = self.question.form == "yes_no" and count <= _STRAY * self.tally.mentions
+            quoted = [] if is_stray and chosen else side[:1]
+            chosen += list(islice(filter(tell, side), 1)) or quoted
+        if not chosen:
+            return ""
+        turn, first = "but", chosen[0]
+        if len(chosen) == 1 and not self.brief:
+            turn, chosen = "and", [first, *islice(self._further(first, tell), 1)]
+        key = "reason.first" if self._sure else "reason.closest"
+        text = _say(key, words=self._words(first, tell))
+        for other in chosen[1:]:
+            who = "also" if other.document == first.document else "another"
+            text = _say(f"reason.{turn}_{who}", first=text, words=self._words(other, tell))
+        return f"{text}."
+
+    def _further(self, first: Evidence, tell: Tell) -> Iterator[Evidence]:
+        content = grammar("en").content
+        known = set(content(f"{tell(first)} {self.topic.question}"))
+
+        def is_fresh(text: str | None) -> bool:
+            return len(set(content(text or "")) - known) >= _FRESH_WORDS
+
+        for item in self.candidates[0] if tell(first) and first in self.candidates[0] else ():
+            if item.document != first.document and is_fresh(item.text) and is_fresh(tell(item)):
+                yield item
+
+    def _words(self, item: Evidence, tell: Tell) -> str:
+        if not (clause := tell(item)):
+            return f" {quote(item, self.topic.question)}"
+        return marked(f"{_say('clause.reported', clause=clause)} [{item.citation}]", item)
+
+    def _serious(self) -> str:
+        if not (serious := [item for item in self._reviews if item.serious]):
+            return ""
+        words = quote(serious[0], self.topic.question)
+        return _say("reason.serious", n=_reviews_in(serious), quote=words)
 
 
-def _first_clause(text: str) -> str:
-    return clauses(text)[0].rstrip(" .")
+def _reviews_in(evidence: Sequence[Evidence]) -> int:
+    return len({item.document for item in evidence})
 
 
-def _in_consensus_order(texts: Sequence[str], material: Material) -> list[str]:
-    if not texts:
-        return []
-    scores = agreement(texts, texts, _OVERLAP)
-    scores += _ECHO_WEIGHT * agreement(texts, [material.question], _OVERLAP)
-    scores += _WORD_WEIGHT * np.array([len(text.split()) for text in texts])
-    return list(dict.fromkeys(texts[n] for n in np.argsort(-scores.round(12), kind="stable")))
-
-
-def _unnamed(clause: str) -> str:
-    if '"' in clause:
-        return clause
-    name = r"(?:the )?\[MASK\](?: restaurant| hotel)?"
-    clause = re.sub(rf"{name}'s", "its", re.sub(rf" (?:at|of|in) {name}(?!')", "", clause))
-    return re.sub(name, "it", clause)
-
-
-def _without_guests(text: str, material: Material) -> str:
-    """The generator learnt on hotels and restaurants. A laptop has reviewers, and no guests."""
-    if any("guest" in sentence.lower() for _, sentence in material.sentences):
-        return text
-    return re.sub(
-        r"\b([Gg])uest(?=s?\b)", lambda m: "Reviewer" if m[1] == "G" else "reviewer", text
-    )
+def topic_text(parts: Sequence[Part], tell: Tell, labelled: bool) -> str:
+    """`parts` are the entities of one topic. `labelled` puts its question first."""
+    topic, question = parts[0].topic, parts[0].question
+    sentences = [counted.capitalized(topic.question) * labelled]
+    sentences += [part.text(tell) for part in parts]
+    if not question.factual and question.form != "figure":
+        sentences.append(counted.comparison(topic.entities))
+    return " ".join(filter(None, sentences))

@@ -1,21 +1,23 @@
-"""Rewords a counted answer, one entity and topic at a time, with what passes the checks."""
+"""Rewords an answer: rules state the counts, and a writer's checked clauses give the reasons."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import starmap
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Protocol
 
-from wordofmouth.answer import Answer, Style, Topic
+from wordofmouth.answer import Answer, Evidence, Style, Topic
+from wordofmouth.languages.replies import fluent_replies
+from wordofmouth.languages.vocabulary import table
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.stages.aggregate.comparison import winner
-from wordofmouth.stages.protocols import Draft, Query
-from wordofmouth.stages.understand.mentions import MentionFinder
-from wordofmouth.stages.wording import counted
-from wordofmouth.stages.wording.checks import Checker
-from wordofmouth.stages.wording.material import Material, sides_of
-from wordofmouth.stages.wording.sharing import can_share, shared
+from wordofmouth.stages.protocols import Draft
+from wordofmouth.stages.wording.checks import Clause, Source, fault
+from wordofmouth.stages.wording.fluent import Part, topic_text
+from wordofmouth.stages.wording.quotes import MAX_QUOTE_CHARACTERS
 
-MAX_PARTS = 8
+MAX_SOURCES = 48
+_MAX_SENTENCE_CHARACTERS = 400
+_CITATION = re.compile(r'(?<=["…]) \[(\d+)\]')
 
 
 class NoWordingError(Exception):
@@ -23,93 +25,129 @@ class NoWordingError(Exception):
 
 
 class Writer(Protocol):
-    """`novelty` is the checker's. `closing` ends an answer, unless that is one long dispute."""
+    """One that is not `multilingual` is given only English sentences, for English answers."""
 
     style: Style
-    novelty: float
-    closing: str
+    multilingual: bool
 
-    def candidates(self, material: Material) -> Iterable[str]:
-        """Wordings of the material, the best first, with the entity's name masked."""
+    def clauses(self, sources: Sequence[Source], language: str) -> Sequence[Iterable[Clause]]:
+        """For each source, clauses to follow "one says that", the best first. They may be lazy."""
 
 
 @dataclass(frozen=True)
 class CheckedResponder:
     writer: Writer
 
-    def respond(self, draft: Draft, encoder: Encoder, finder: MentionFinder) -> Answer:
-        answer = draft.answer
-        topics = answer.topics or (Topic(answer.question or "", answer.entities, answer.evidence),)
-        parts = sum(len(topic.entities) for topic in topics)
-        if not any(tally.mentions for tally in answer.entities):
+    def respond(self, draft: Draft, encoder: Encoder) -> Answer:
+        answer, style = draft.answer, self.writer.style
+        language = answer.language
+        teller = _Teller(self.writer, encoder, language)
+        if not teller.knows(language):
+            return replace(answer, fallback=f"The {style} style does not write {language!r}.")
+        if not any(item.kind == "review" for item in answer.evidence):
             return replace(answer, fallback="Only an FAQ speaks to this, and FAQs are quoted.")
-        if any(query.question.form == "figure" for query in draft.queries):
-            return replace(answer, fallback="Figures are quoted, and never left to a model.")
-        if parts > MAX_PARTS:
-            return replace(answer, fallback=f"The answer has more than {MAX_PARTS} parts to word.")
         try:
-            sentences = [
-                sentence
-                for query, topic in zip(draft.queries, topics, strict=True)
-                for sentence in self._topic_sentences(
-                    query, topic, answer, encoder, finder, parts > 1
-                )
-            ]
+            text = (_composed if draft.plain and language == "en" else _requoted)(draft, teller)
         except NoWordingError as error:
             return replace(answer, fallback=str(error))
-        if parts > 1 or len(sides_of(answer.entities[0])) < 2:
-            sentences.append(self.writer.closing)
-        text = " ".join(filter(None, sentences))
-        return replace(answer, text=text, style=self.writer.style)
+        if any(teller.told.values()):
+            return replace(answer, text=text, style=style)
+        return replace(answer, text=text, fallback=f"The reviews are quoted: {teller.why_not}.")
 
-    def _topic_sentences(
-        self,
-        query: Query,
-        topic: Topic,
-        answer: Answer,
-        encoder: Encoder,
-        finder: MentionFinder,
-        brief: bool,
-    ) -> Iterator[str]:
-        """FAQs that answer a factual question, and serious reports, are never left to a model."""
-        if answer.topics and not all(tally.mentions for tally in topic.entities):
-            yield topic.question[0].upper() + topic.question[1:]
-        worded: list[tuple[str, list[Material]]] = []
-        reports = []
-        for tally in topic.entities:
-            evidence = tuple(item for item in topic.evidence if item.entity == tally.id)
-            faqs = tuple(item for item in evidence if item.kind == "faq")
-            if not tally.mentions or (faqs and query.question.factual):
-                unreviewed = Topic(
-                    topic.question, (replace(tally, mentions=0, verdict=None),), faqs
-                )
-                yield counted.topic_text(unreviewed, query.question)
-                evidence = tuple(item for item in evidence if item.kind == "review")
-            if tally.mentions:
-                material = Material.of(query, finder, tally, evidence, brief)
-                checker = Checker(material, query, encoder, finder, self.writer.novelty)
-                self._add_wording(material, checker, worded)
-                report = counted.serious_report(evidence, topic.question)
-                several = report and len(topic.entities) > 1
-                reports.append(f"{tally.name}: {report}" if several else report)
-        yield from starmap(shared, worded)
-        yield from reports
-        if not query.question.factual and winner(topic.entities):
-            yield counted.comparison(topic.entities)
 
-    def _add_wording(
-        self, material: Material, checker: Checker, worded: list[tuple[str, list[Material]]]
-    ) -> None:
-        """What was said of another entity serves again, if it passes this one's checks."""
-        faults = []
-        for text, materials in worded:
-            if can_share(text, materials[0], material) and not checker.fault(text):
-                materials.append(material)
-                return
-        for text in self.writer.candidates(material):
-            if not (fault := checker.fault(text)):
-                worded.append((text, [material]))
-                return
-            faults.append(fault)
-        best = faults[0] if faults else "is unfinished"
-        raise NoWordingError(f"No wording passed the checks: the best one {best}.")
+@dataclass
+class _Teller:
+    """Gives each sentence's first clause that passes the checks, and knows why there was none."""
+
+    writer: Writer
+    encoder: Encoder
+    language: str
+    told: dict[int, str | None] = field(default_factory=dict)
+    why_not: str = "a serious report or a very long sentence is never left to a model"
+    _waiting: dict[int, tuple[Source, Iterable[Clause]]] = field(default_factory=dict)
+
+    def knows(self, language: str) -> bool:
+        """Whether a clause in it can be both written and checked."""
+        is_able = self.writer.multilingual and self.encoder.multilingual
+        return language == "en" or (is_able and bool(table(language, "fluent")))
+
+    def ask(self, sources: Iterable[Source]) -> None:
+        usable: dict[int, Source] = {}
+        for source in sources:
+            if not self.knows(source.language):
+                self.why_not = f"the {self.writer.style} style does not read {source.language!r}"
+            elif len(usable) < MAX_SOURCES and len(source.item.text) <= _MAX_SENTENCE_CHARACTERS:
+                usable.setdefault(source.item.citation, source)
+        if usable:
+            written = self.writer.clauses(list(usable.values()), self.language)
+            self._waiting = dict(
+                zip(usable, zip(usable.values(), written, strict=True), strict=True)
+            )
+
+    def __call__(self, item: Evidence) -> str | None:
+        if item.citation in self._waiting:
+            source, clauses = self._waiting.pop(item.citation)
+            self.why_not = "the model wrote no clause"
+            for clause in clauses:
+                if not (flaw := fault(clause, self.language, source, self.encoder)):
+                    self.told[item.citation] = clause.shown
+                    break
+                self.why_not = f"the model's clause {flaw}"
+        return self.told.get(item.citation)
+
+
+def _composed(draft: Draft, teller: _Teller) -> str:
+    """The first answer on a topic, in sentences of its own."""
+    answer = draft.answer
+    topics = answer.topics or [
+        Topic(answer.question or "", answer.entities, answer.evidence, answer.values)
+    ]
+    brief = len(topics) * len(answer.entities) > 1
+    parts = [
+        [Part(topic, query.question, tally, brief) for tally in topic.entities]
+        for query, topic in zip(draft.queries, topics, strict=True)
+    ]
+    teller.ask(
+        Source(
+            item,
+            part.topic.question,
+            part.question.vectors,
+            figures=tuple(v.text for v in part.topic.values if v.citation == item.citation)[:1],
+        )
+        for own in parts
+        for part in own
+        for side in part.candidates
+        for item in side
+    )
+    return " ".join(topic_text(own, teller, len(topics) > 1) for own in parts)
+
+
+def _requoted(draft: Draft, teller: _Teller) -> str:
+    """The `counted` text of any kind of answer, with clauses in the place of its quotes."""
+    answer, text = draft.answer, draft.answer.text
+    cited = set(map(int, _CITATION.findall(text)))
+    quoted = [e for e in answer.evidence if e.citation in cited and e.kind == "review"]
+    quoted = [item for item in quoted if not item.serious]
+    vectors_of = cache(teller.encoder.question)
+
+    def source(item: Evidence) -> Source:
+        asked = [own for own in (*answer.themes, *answer.topics) if item in own.evidence]
+        question = asked[0].question if asked else answer.question
+        text = question or table("en", "points")["questions"]["overall"]
+        return Source(item, text, vectors_of(text), narrow=bool(question))
+
+    teller.ask(map(source, quoted))
+    say = fluent_replies(answer.language)
+    for item in quoted:
+        if (span := _quote_span(text, item)) and (clause := teller(item)):
+            before, after = text[: span[0]].rstrip(), text[span[1] :]
+            key = {",": "appended", ".": "alone"}.get(before[-1:], "reported")
+            text = before + say(f"clause.{key}", clause=clause) + after
+    return text
+
+
+def _quote_span(text: str, item: Evidence) -> tuple[int, int] | None:
+    """Where the text has the item's words, with their quotation marks and ellipses."""
+    pattern = rf'(?=(…?"(.{{1,{MAX_QUOTE_CHARACTERS}}}?)"…?) \[{item.citation}\])'
+    found = re.finditer(pattern, text, re.DOTALL)
+    return next((match.span(1) for match in found if match[2] in item.text), None)

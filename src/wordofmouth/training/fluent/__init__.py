@@ -7,4 +7,5 @@ def train(table: dict[str, Any]) -> None:
     from wordofmouth.training.fluent.build import Recipe, build
     from wordofmouth.training.recipe import check
 
+    del table["data"]  # Every recipe is given a folder of public data, and this one needs none.
     build(check(table, Recipe))

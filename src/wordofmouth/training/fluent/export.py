@@ -11,11 +11,9 @@ from torch import Tensor
 
 from wordofmouth.files import atomic_text
 from wordofmouth.models.bundle import FORMAT_VERSION, MANIFEST, Bundle
-from wordofmouth.models.generator import ADAPTER
-from wordofmouth.models.generator_conversion import REPLY_TOKENS, channel_group
-from wordofmouth.models.generator_text import Vocabulary
+from wordofmouth.models.generator import ADAPTER, TASK
+from wordofmouth.models.generator_conversion import channel_group
 from wordofmouth.models.preparing import BASE_WEIGHTS, file_digest
-from wordofmouth.stages.wording.fluent import OPENINGS
 from wordofmouth.training.fluent.network import AdaptedT5, TokenPair
 
 _CALIBRATION_PAIRS = 48
@@ -26,13 +24,11 @@ def export(
 ) -> None:
     """`pairs` are the last ones that it learnt. Other parts of a bundle in `folder` are kept."""
     known = Bundle.open(folder).manifest if (folder / MANIFEST).exists() else {}
-    replies = [*(reply for _, reply in pairs), *map(Vocabulary(base).ids, OPENINGS)]
-    tokens = sorted({token for reply in replies for token in reply})
     peaks = _input_peaks(network, pairs[:: max(len(pairs) // _CALIBRATION_PAIRS, 1)])
-    tensors = network.adapter() | peaks | {REPLY_TOKENS: torch.tensor(tokens, dtype=torch.int32)}
-    save_file(tensors, folder / ADAPTER)
+    save_file(network.adapter() | peaks, folder / ADAPTER)
     (folder / ADAPTER).chmod(0o644)
     entry = {
+        "task": TASK,
         "base": base_name,
         "base_fingerprint": file_digest(base / BASE_WEIGHTS),
         "fingerprint": file_digest(folder / ADAPTER),

@@ -1,7 +1,7 @@
 """A Flan-T5 model with low-rank updates to its projections, and its training loop."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,7 +24,7 @@ class Shape:
     The encoder's first `frozen_layers` are left as they are, which spares their backward pass.
     """
 
-    rank: int = 30
+    rank: int = 8
     gain: float = 10.0
     frozen_layers: int = 0
     dropout: float = 0.0
@@ -42,12 +42,9 @@ class Schedule:
 
 
 class AdaptedT5:
-    """A projection's weight is `base + up @ down`, and norms are trained whole.
+    """A projection's weight is `base + up @ down`, and norms are trained whole."""
 
-    Its softmax is over `tokens` alone: the rest of the vocabulary would be most of its work.
-    """
-
-    def __init__(self, base: Path, shape: Shape, tokens: Iterable[int]) -> None:
+    def __init__(self, base: Path, shape: Shape) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.autocast = partial(torch.autocast, self.device.type, torch.bfloat16, shape.bf16)
         self.model: Any = T5ForConditionalGeneration.from_pretrained(
@@ -66,8 +63,6 @@ class AdaptedT5:
                 if ".block." in name and not name.startswith(frozen):
                     self._adapt(f"{name}.weight", module, shape)
                 module.to(torch.bfloat16 if shape.bf16 else torch.float32)
-        self.tokens = torch.tensor(sorted(set(tokens)), device=self.device)
-        self.head = self.model.lm_head.weight[self.tokens]
 
     def fit(self, pairs: Sequence[TokenPair], schedule: Schedule) -> Iterator[Tensor]:
         """Train, and give each step's loss."""
@@ -97,8 +92,7 @@ class AdaptedT5:
                 use_cache=False,
             ).last_hidden_state
             written = replies[:, 1:] != 0
-            targets = torch.searchsorted(self.tokens, replies[:, 1:][written])
-            return cross_entropy(states[written] @ self.head.T, targets)
+            return cross_entropy(self.model.lm_head(states[written]), replies[:, 1:][written])
 
     def padded(self, rows: Sequence[list[int]]) -> Tensor:
         return pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(self.device)
