@@ -1,9 +1,11 @@
 import random
 
 import pytest
+from safetensors import safe_open
 
 from wordofmouth.errors import WomError
-from wordofmouth.models.heads import PAIR_SLOTS, Heads, features_of
+from wordofmouth.models.bundle import SHIPPED, Bundle
+from wordofmouth.models.heads import HEADS_FILE, PAIR_SLOTS, Heads, features_of, trained_on
 from wordofmouth.training.understanding import examples
 from wordofmouth.training.understanding.markup import Template, read_templates
 from wordofmouth.training.understanding.scores import accuracies
@@ -19,6 +21,16 @@ def test_turns_that_were_never_trained_on(assistant, written, writer):
     scores = accuracies(assistant.encoder, assistant.planner.heads, unseen)
     assert len(unseen) > 150
     assert min(scores[head] for head in ("act", "side", "span", "topic", "role")) > 0.85
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_bundles_heads_were_trained_on_its_reader(name):
+    bundle = Bundle.open(name)
+    with safe_open(bundle.folder / HEADS_FILE, "numpy") as heads:
+        assert heads.metadata() == trained_on(bundle), (
+            f"wom train recipes/understanding.toml -o {name}"
+        )
+    assert (bundle.folder / HEADS_FILE).stat().st_size < 1_600_000
 
 
 def test_marks_lie_on_their_words(writer):

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wordofmouth.dialogue import Turn
 from wordofmouth.languages.replies import replies
-from wordofmouth.stages.understand.language import language_of
+from wordofmouth.stages.understand.language import language_of, languages_of
 from wordofmouth.stages.understand.mentions import mask_names
 from wordofmouth.store.lexicon import ENGLISH, codes, language
 
@@ -32,7 +33,15 @@ from wordofmouth.store.lexicon import ENGLISH, codes, language
     ],
 )
 def test_a_turns_language_leans_on_the_turns_before_it(town, turns, code):
-    assert town.plan(*turns, entity="nest").language == code
+    turns = [Turn("S", text[3:]) if text.startswith("S: ") else Turn("U", text) for text in turns]
+    assert languages_of(turns, town.finder, True)[-1].code == code
+
+
+def test_an_english_bundle_knows_another_language_and_builds_nothing_on_it(town):
+    refused = ["¿Es tranquilo el Ondine?", "S: Solo está configurado el inglés."]
+    assert town.plan(*refused, "¿y el wifi?").language == "es"
+    assert town.plan(*refused, "parking?").language == "en"
+    assert town.plan(*refused, "why is that?").questions == ()
 
 
 @pytest.mark.parametrize(

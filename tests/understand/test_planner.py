@@ -86,6 +86,12 @@ def test_an_unknown_place_is_named(town):
     assert (plan.entities, plan.unknown_name) == ((), "Glenmorrow Hotel")
 
 
+@pytest.mark.parametrize("slip", ["veiw", "neigborhood", "brekfast", "recepton", "temprature"])
+def test_a_misspelt_everyday_word_is_no_name(town, slip):
+    for wording in ("What is {} like?", "what about the {}", "is {} any good"):
+        assert ids(town.plan("Is Nest clean?", wording.format(slip)).entities) == ["nest"]
+
+
 def test_a_turns_own_entity_changes_the_page(town):
     turns = [
         {"speaker": "U", "text": "Is the Larchmont clean?"},

@@ -14,6 +14,7 @@ from safetensors.numpy import load_file
 from wordofmouth.errors import WomError
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.vectors import NAME_MASK, Floats, QuestionVectors, Rows, softmax
+from wordofmouth.models.weights import QUESTIONS
 from wordofmouth.store.lexicon import COINED, ENGLISH, WORD, Language, stem
 
 HEADS_FILE = "understanding.safetensors"
@@ -72,6 +73,12 @@ def pair_slots(text: str) -> list[int]:
     """Where the weights of a text's words and pairs of words stand. Some share a slot."""
     words = [_traits(word)[0] for word in _WORD.findall(text)]
     return [key % PAIR_SLOTS for key in words + [a * 31013 + b for a, b in pairwise([1, *words])]]
+
+
+def trained_on(bundle: Bundle) -> dict[str, str]:
+    """What a heads file records of the encoder whose states it learnt from."""
+    entry = bundle.manifest["reader"]
+    return {"reader": entry["fingerprint"] + entry.get(QUESTIONS, "")}
 
 
 def parts(labels: dict[str, tuple[str, ...]]) -> dict[str, slice]:

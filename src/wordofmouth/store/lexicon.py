@@ -131,6 +131,18 @@ class Language:
         words = self.terms(text)
         return bool(self.meant("ordinals", words) or self.words["other"].intersection(words))
 
+    def is_slip(self, word: str) -> bool:
+        """Whether a stem is no word, but an everyday one with a letter or two amiss."""
+        from rapidfuzz.distance import OSA
+        from rapidfuzz.process import extractOne
+
+        if len(word) < 4 or self.rarity(word) < COINED:
+            return False
+        everyday = word_list("everyday", self.code if self.has_words else "en")
+        # A short name is often one letter from a word, as "Sony" is, but seldom has its letters.
+        alike = [w for w in everyday if w[0] == word[0] and (word[5:] or set(w) == set(word))]
+        return bool(extractOne(word, alike, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8)))
+
     def _meanings(self, table: str) -> dict[str, str]:
         pairs = self.vocabulary[table].items()
         if table == "compounds":

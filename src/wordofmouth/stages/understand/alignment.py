@@ -23,9 +23,6 @@ class Fit(NamedTuple):
     typos: int = 0
     open: bool = False
 
-    def covers(self, words: int) -> bool:
-        return self.covered & words == words
-
     def through(self, index: int, stop: int, weight: float, typos: int = 0) -> "Fit":
         name, covered = self.name, self.covered | (1 << stop) - (1 << index)
         dangling = not rarity(name.words[stop - 1]) and stop < len(name.words)

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from functools import cache
 
 from wordofmouth.dialogue import Turn
@@ -10,21 +9,22 @@ from wordofmouth.stages.understand.history import Entities, History, Step, disti
 from wordofmouth.stages.understand.language import languages_of
 from wordofmouth.stages.understand.mentions import MentionFinder
 from wordofmouth.stages.understand.statements import named, stated_step
-from wordofmouth.stages.understand.utterance import Span, Utterance
+from wordofmouth.stages.understand.utterance import Model, Span, Utterance
 from wordofmouth.store.pool import Entity
 
 _NAMING_TURNS, _READ_TURNS, _CHARACTERS = 12, 12, 40_000
-_SURE_NAME = 0.9
+_SURE_NAME, _ANY_KIND = 0.9, {"generic", "page", "pair", "all"}
 
 
 class Conversation:
     def __init__(
-        self, turns: tuple[Turn, ...], page: Entity | None, finder: MentionFinder, read: Callable
+        self, turns: tuple[Turn, ...], page: Entity | None, finder: MentionFinder, model: Model
     ) -> None:
         self.turns, self._page, self._finder = turns, page, finder
-        self.languages = spoken = languages_of(turns, finder)
+        self.multilingual = model[0].multilingual
+        self.languages = spoken = languages_of(turns, finder, self.multilingual)
         self._mentions = found = cache(lambda at: finder.find(turns[at].text, spoken[at]))
-        self.utterance = cache(lambda at: read(turns[at].text, found(at), spoken[at]))
+        self.utterance = cache(lambda at: Utterance(model, turns[at].text, found(at), spoken[at]))
 
     def reply_before(self, turn: int) -> str:
         return self.turns[turn - 1].text if turn and self.turns[turn - 1].speaker == "S" else ""
@@ -36,14 +36,13 @@ class Conversation:
 
     def history(self, last: int) -> History:
         """Up to and with turn `last`, which is the user's."""
-        history, first, naming, size, given = History(), last, 0, 0, None
+        history, first, naming, size = History(), last, 0, 0
         while first and naming < _NAMING_TURNS and size < _CHARACTERS:
             first -= 1
             naming, size = naming + self._names(first), size + len(self.turns[first].text)
-        for turn, own in enumerate(self.turns[: last + 1]):
+        given = next((own.entity for own in self.turns[first::-1] if own.entity), None)
+        for turn, own in enumerate(self.turns[first : last + 1], first):
             given = own.entity or given
-            if turn < first:
-                continue
             history.turn, history.language = turn, self.languages[turn]
             if (page := self._finder.resolve(given) if given else self._page) != history.page:
                 history.page = page
@@ -57,13 +56,12 @@ class Conversation:
 
     def names_a_part(self, turn: int) -> bool:
         """As "the restaurant" does of a hotel, and "the camera" of a phone."""
-        spans, language = self.utterance(turn).labelled("pointer", "name"), self.languages[turn]
-        if [span.label for span in spans] != ["pointer"] or len(language.terms(spans[0].text)) != 2:
+        if len(spans := self.utterance(turn).labelled("pointer")) != 1:
             return False
-        words, recent = language.nouns(spans[0].text), self.history(turn).recent()
-        points = language.classes(words) & {"generic", "page", "pair", "all", "counter", "previous"}
-        is_kind = any((kind_words(entity) or {"#0"}) & {*words} for entity in recent)
-        return bool(recent) and not (points or is_kind or language.points(spans[0].text))
+        history, language = self.history(turn), self.languages[turn]
+        words, is_idle = language.nouns(spans[0].text), history.steps and history.latest.turn < turn
+        is_kind = any((kind_words(entity) or {"#0"}) & {*words} for entity in history.recent())
+        return bool(is_idle) and not (is_kind or language.classes(words) & _ANY_KIND)
 
     def _names(self, turn: int) -> bool:
         return any(not mention.faint for mention in self._mentions(turn))
@@ -77,29 +75,22 @@ class Conversation:
 
     def _asked_step(self, utterance: Utterance, history: History) -> Step | None:
         """By the roles that the heads give to a turn's names and pointers."""
-        focus, step, act = (
-            history.latest.entities,
-            Step(history.turn, True),
-            utterance.labels["act"],
-        )
-        roles, text = defaultdict[str, Entities](tuple), self.turns[history.turn].text
-        for span in utterance.labelled("name", "faint") + utterance.labelled("pointer"):
+        step, act = Step(history.turn, True), utterance.labels["act"]
+        focus, text = history.latest.entities, self.turns[history.turn].text
+        roles, pointers = defaultdict[str, Entities](tuple), utterance.labelled("pointer")
+        for span in utterance.labelled("name", "faint") + pointers:
             role = "asked" if span.role == "aside" and act in ("again", "pick") else span.role
             meant, is_wanted = None, role in ("asked", "rival")
+            # "Both" and "the hotel" add nothing beside names, unless they are set against them.
+            adds = not roles["asked"] or role == "rival" or history.language.points(span.text)
             if span.mention:
-                meant = named(
-                    span.mention, text, history, span.label == "name" or utterance.is_bare
-                )
-            elif span.label == "name" and is_wanted and not self._is_topic(span, focus):
+                is_name = span.label == "name" or utterance.is_bare
+                meant = named(span.mention, text, history, is_name)
+            elif span.label == "name" and is_wanted and not self._is_topic(span, history):
                 step.choices, step.unknown = tuple(self._finder.search(span.text, 3)), span.text
                 return step
-            elif span.label == "pointer" and history.steps:
-                # "Both" and "the hotel" add nothing beside names, unless set against them.
-                is_idle = (
-                    roles["asked"] and role != "rival" and not history.language.points(span.text)
-                )
-                anchor = roles["asked"] + roles["refused"] or focus
-                meant = None if is_idle else history.resolve(span.text, anchor)
+            elif span.label == "pointer" and history.steps and adds:
+                meant = history.resolve(span.text, roles["asked"] + roles["refused"] or focus)
             if meant and meant.unsure and (role == "asked" or (is_wanted and meant.entities)):
                 step.choices, step.listed = meant.entities, meant.entities * bool(span.mention)
                 return step
@@ -112,15 +103,14 @@ class Conversation:
             asked = history.latest.choices  # "Yes", to "Do you mean X?"
         asked = (asked or roles["aside"] * (not focus)) + rivals
         step.entities = distinct(e for e in asked if e not in refused)
-        step.listed = (
-            step.entities if step.entities[1:] and not utterance.labelled("pointer") else ()
-        )
+        step.listed = step.entities if step.entities[1:] and not pointers else ()
         return step if step.entities or refused else None
 
-    def _is_topic(self, span: Span, focus: Entities) -> bool:
+    def _is_topic(self, span: Span, history: History) -> bool:
         """What an entity's own reviews speak of is its own. A plain name must come up often."""
         store, written = self._finder.store, re.compile(rf"(?i)\b{re.escape(span.text)}")
-        entities = focus or store.entities(store.entity_count() == 1)
+        here = [e for mention in self._mentions(history.turn) for e in mention.entities[:1]]
+        entities = [*here, *history.latest.entities] or store.entities(store.entity_count() == 1)
         texts = [own.text for entity in entities for own in store.pool(entity.id).snippets]
         least = 1 if span.naming < _SURE_NAME else 3 + len(texts) // 500
         return sum(bool(written.search(text)) for text in texts) >= least

@@ -107,9 +107,8 @@ class History:
         count = max([1, *(int(n) for n in language.meant("amounts", words) if n.isdecimal())])
         if pointer[-1].isdecimal() or ("counter" in has and words[0] in language.words["counter"]):
             return self._at([count - 1], words)
-        if places := language.meant("ordinals", words) or [str(len(options) // 2)] * (
-            "middle" in has
-        ):
+        middle = [str(len(options) // 2)] if "middle" in has else []
+        if places := language.meant("ordinals", words) or middle:
             first = int(places[0]) - (count - 1) * places[0].startswith("-")
             return self._at(range(first, first + count), words)
         if "page" in has and self.page:
@@ -133,8 +132,7 @@ class History:
             in_focus = tuple(entity for entity in fitting if entity in focus)
             return Meant(in_focus or fitting, len(fitting) > 1 and not focus)
         alike = (of_kind((*step.entities, *step.said), words) for step in reversed(self.steps))
-        meant = () if of_kind(focus, words) else next(filter(None, alike), ())
-        return Meant(meant) if meant else None
+        return None if of_kind(focus, words) else next(map(Meant, filter(None, alike)), None)
 
     def _at(self, places: Sequence[int], words: list[str]) -> Meant:
         in_order = distinct(entity for step in self.steps for entity in step.entities)

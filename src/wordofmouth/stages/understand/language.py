@@ -14,18 +14,19 @@ _CODES = re.compile(rf"{re.escape(NAME_MASK)}|[A-Za-z]*\d[A-Za-z]*")
 _LETTERS = re.compile(r"[^\W\d_]+(?:['’](?:s|t|re|ve|ll|d|m)\b)?|[¿¡]")
 
 
-def languages_of(turns: tuple[Turn, ...], finder: MentionFinder) -> list[Language]:
-    """Names change nothing. Of the replies, which may quote any language, only a greeting does."""
+def languages_of(turns: tuple[Turn, ...], finder: MentionFinder, is_open: bool) -> list[Language]:
+    """Names and replies change nothing. Unless the bundle `is_open` to all, doubt means English."""
     own = [ENGLISH]
     for turn in turns:
         text = turn.text if turn.speaker == "U" or len(own) == 1 else ""
-        is_new = language_of(text, own[-1]) is not own[-1]
-        own.append(language_of(mask_names(text, finder.find(text)) if is_new else text, own[-1]))
+        earlier = own[-1] if is_open or not text or language_of(text) is not ENGLISH else ENGLISH
+        is_new = language_of(text, earlier) is not earlier
+        own.append(language_of(mask_names(text, finder.find(text)) if is_new else text, earlier))
     return own[1:]
 
 
 @lru_cache(maxsize=1_024)
-def language_of(text: str, earlier: Language) -> Language:
+def language_of(text: str, earlier: Language = ENGLISH) -> Language:
     """Plain English is settled without another language's words, and the six without a model."""
     words = _LETTERS.findall(text := _CODES.sub(" ", text[-_JUDGED:]))
     if earlier is ENGLISH and sum(_weight(ENGLISH, w) > _RARER for w in words) >= 0.7 * len(words):

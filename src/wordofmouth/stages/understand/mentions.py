@@ -52,9 +52,9 @@ class _Words:
 
     def is_type(self, at: int) -> bool:
         """Whether the word at `at` goes with the name before it, as in "... guest house"."""
-        word, parts = self.beside(at, at), self.language.words["part"]
-        is_whole = word not in parts or self.is_capitalised(at)
-        return word in self.language.types and (is_whole or self.is_type(at + 1))
+        word, own = self.beside(at, at), self.language.types - self.language.words["part"]
+        goes_on = word in own or self.beside(at + 1, at + 1) in own
+        return word in self.language.types and (goes_on or self.is_capitalised(at))
 
 
 class MentionFinder(Lookup):
@@ -83,10 +83,8 @@ class MentionFinder(Lookup):
 
 def _in_context(phrase: Phrase, words: _Words, first: int, stop: int, is_small: bool) -> float:
     before, after = words.beside(first - 1, first), words.beside(stop, stop)
-    written, language = (
-        words.text[words.places[2 * first] : words.places[2 * stop - 1]],
-        words.language,
-    )
+    language = words.language
+    written = words.text[words.places[2 * first] : words.places[2 * stop - 1]]
     known, rarities = language.words, [*map(language.rarity, phrase.words)]
     full = phrase.whole and stop - first > 1 and phrase.best[0].covered.bit_count() > 1
     coined = COINED in rarities or not "".join(phrase.words).isalpha()

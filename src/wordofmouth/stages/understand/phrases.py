@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from wordofmouth.stages.understand.alignment import Fit, fit_phrase, may_be_misspelt
+from wordofmouth.stages.understand.alignment import fit_phrase, may_be_misspelt
 from wordofmouth.store import names
 from wordofmouth.store.lexicon import COINED, VARIANTS, rarity
 from wordofmouth.store.pool import Entity
@@ -23,13 +23,14 @@ class Phrase:
         closed = [fit for fit in self.fits if not fit.open and fit.covered & fit.name.core]
         self.typos = min((fit.typos for fit in closed), default=0)
         closed = [fit for fit in closed if fit.typos == self.typos]
-        whole = [fit for fit in closed if fit.covers(fit.name.content)]
-        self.best = whole or _without_longer_models(words, closed)
+        whole = [fit for fit in closed if not fit.name.content & ~fit.covered]
+        # "iPhone 15" is the Apple iPhone 15, and not the Apple iPhone 15 Pro.
+        base = [f for f in closed if not VARIANTS & {*f.name.words[f.covered.bit_length() :][:1]}]
+        self.best = whole or base or closed
         self.whole, self.leading = bool(whole), any(fit.first == 0 for fit in self.best)
-        self.has_core = any(fit.covers(fit.name.core) for fit in self.best)
-        self.entities = tuple(
-            sorted({f.name.entity for f in self.best}, key=lambda e: e.name + e.id)
-        )
+        self.has_core = any(not fit.name.core & ~fit.covered for fit in self.best)
+        entities = {fit.name.entity for fit in self.best}
+        self.entities = tuple(sorted(entities, key=lambda entity: entity.name + entity.id))
 
     @cached_property
     def strength(self) -> float:
@@ -73,13 +74,3 @@ class PhraseTree:
         crowded = len(found.get(key, ())) > _ENTITIES_PER_KEY
         phrase = Phrase(words, [e for some in found.values() for e in some] + entities, crowded)
         return phrase if crowded or phrase.fits else None
-
-
-def _without_longer_models(words: tuple[str, ...], fits: list[Fit]) -> list[Fit]:
-    """ "iPhone 15" is the Apple iPhone 15, and not the Apple iPhone 15 Pro."""
-    cut = [(fit, fit.name.words, fit.covered.bit_length()) for fit in fits]
-    finished = {own for _, own, end in cut if not own[end:]}
-    cut = [(fit, own, end) for fit, own, end in cut if not own[end:] or own[:end] not in finished]
-    is_model = words[-1] in VARIANTS or words[-1][-1].isdigit()
-    base = [fit for fit, own, end in cut if is_model and VARIANTS.isdisjoint(own[end : end + 1])]
-    return base or [fit for fit, _, _ in cut]

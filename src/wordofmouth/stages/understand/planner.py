@@ -22,7 +22,6 @@ from wordofmouth.stages.understand.mentions import SMALL_STORE, MentionFinder
 from wordofmouth.stages.understand.request import RANKINGS, Request, follows_host, request_of
 from wordofmouth.stages.understand.utterance import Utterance
 from wordofmouth.store.filters import Filters
-from wordofmouth.store.lexicon import ENGLISH
 from wordofmouth.store.pool import Entity
 from wordofmouth.store.store import Store
 
@@ -45,7 +44,7 @@ class Planner:
     def plan(
         self, turns: tuple[Turn, ...], entity: Entity | None, filters: Filters, position: int = 0
     ) -> Plan:
-        talk = self.conversation(turns, entity)
+        talk = Conversation(turns, entity, self.finder, (self.encoder, self.heads))
         request = request_of(talk, len(turns) - 1)
         if self.detector:
             intent = self.detector.detect(turns, position)
@@ -62,7 +61,7 @@ class Planner:
             kind=cast(Kind, kind),
             questions=self._questions(request, kind) if focus.entities or is_open else (),
             entities=focus.entities,
-            category=self._category(talk.utterance(request.turn)) if is_open else None,
+            category=self._category(talk.utterance(request.turn), request) if is_open else None,
             candidates=focus.candidates[:MAX_CANDIDATES],
             unknown_name=focus.unknown_name,
             filters=with_phrases(filters, request.phrases, partial(self._newest, focus)),
@@ -71,22 +70,18 @@ class Planner:
     def question(self, text: str) -> Question:
         """One that stands alone."""
         vectors = self.encoder.question(text)
-        return _question(vectors, self.heads.label(vectors, language_of(text, ENGLISH)).turn)
-
-    def conversation(self, turns: tuple[Turn, ...], entity: Entity | None) -> Conversation:
-        read = partial(Utterance, self.encoder, self.heads)
-        return Conversation(turns, entity, self.finder, read)
+        return _question(vectors, self.heads.label(vectors, language_of(text)).turn)
 
     def options(self, talk: Conversation, history: History, request: Request) -> Options:
         fit = cache(partial(self._fit, request.utterance.vectors))
         return options_of(history, talk.turns[request.turn].text, request.act, fit)
 
     def _fit(self, question: QuestionVectors, entity: Entity) -> float:
-        sentences, matcher = self.store.pool(entity.id).features, self.encoder.matcher
-        rough = matcher.rough(question, sentences)
-        if not len(rows := rough.argsort()[-_ROWS_MATCHED:]):
+        if not len(sentences := self.store.pool(entity.id).features):
             return 0.0
-        return float(sigmoid(rough[rows] + matcher.token_match(question, sentences, rows)).max())
+        rows = (rough := self.encoder.matcher.rough(question, sentences)).argsort()[-_ROWS_MATCHED:]
+        logits = rough[rows] + self.encoder.matcher.token_match(question, sentences, rows)
+        return float(sigmoid(logits).max())
 
     def _focus(self, talk: Conversation, request: Request) -> tuple[str, Focus]:
         """The kind too, as "which is quietest?" ranks the catalogue only if nothing is on offer."""
@@ -119,8 +114,8 @@ class Planner:
         dates = [self.store.coverage(e.id).newest for e in focus.entities] or [self.store.newest()]
         return max(filter(None, dates), default=datetime.date.today())
 
-    def _category(self, own: Utterance) -> str | None:
-        said = {*own.language.nouns(own.question)} - {*own.language.nouns(" ".join(own.topics))}
+    def _category(self, own: Utterance, request: Request) -> str | None:
+        said = {*own.language.nouns(own.question)} - {*own.language.nouns(" ".join(request.topics))}
         fits = {kind: len(said & kind_words(Entity("", "", kind))) for kind in self.store.kinds()}
         return max(sorted(filter(fits.get, fits)), key=fits.__getitem__, default=None)
 

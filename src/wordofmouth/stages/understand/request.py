@@ -10,14 +10,8 @@ from wordofmouth.stages.understand.utterance import Utterance
 
 RANKINGS = ("ranking", "compare")
 _FOLLOWED_TURNS = 24
-# Each follow-up, and what it is taken for when there is nothing to follow.
-_FOLLOW_UPS = {
-    "ellipsis": "topic",
-    "since": "trend",
-    "again": "themes",
-    "more": "help",
-    "widen": "themes",
-}
+_FOLLOW_UPS = ("ellipsis", "since", "again", "more", "widen")
+_WITH_NOTHING_TO_FOLLOW = {"ellipsis": "topic", "since": "trend", "more": "help"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +37,7 @@ def request_of(talk: Conversation, turn: int, first: int | None = None) -> Reque
     if own.act not in _FOLLOW_UPS:
         return own
     if not (earlier := _preceding(talk, turn, first)):
-        return replace(own, act=_FOLLOW_UPS[own.act], topics=[])
+        return replace(own, act=_WITH_NOTHING_TO_FOLLOW.get(own.act, "themes"), topics=[])
     refers = own.utterance.refers or talk.follows_which(turn)
     kept = replace(earlier, phrases=earlier.phrases | own.phrases, shown=0)
     match own.act:
@@ -73,8 +67,8 @@ def follows_host(talk: Conversation, turn: int) -> bool:
 def _preceding(talk: Conversation, turn: int, first: int) -> Request | None:
     """The latest request before `turn`, past thanks and small talk."""
     own = (at for at in reversed(range(max(first, 0), turn)) if talk.turns[at].speaker == "U")
-    requests = (_alone(talk, at) for at in own)
-    found = next((request for request in requests if request.act not in ("chat", "help")), None)
+    asked = (_alone(talk, n) for n in own if talk.multilingual or talk.languages[n].code == "en")
+    found = next((request for request in asked if request.act not in ("chat", "help")), None)
     return found and request_of(talk, found.turn, first)
 
 
@@ -89,9 +83,8 @@ def _alone(talk: Conversation, turn: int) -> Request:
     elif act == "pick" or utterance.is_bare:
         # "The Acorn", after "Which shall I book?", is a choice and asks nothing.
         is_choice = talk.reply_before(turn).endswith("?") or not utterance.refers
-        act, intent = (
-            ("chat", "other") if is_choice and not talk.follows_which(turn) else ("again", intent)
-        )
+        is_chat = is_choice and not talk.follows_which(turn)
+        act, intent = ("chat", "other") if is_chat else ("again", intent)
     elif act == "compare" and not is_specific and any(s.role == "rival" for s in utterance.spans):
         act = "again"  # "How does X compare?"
     elif act == "again" and not changes:

@@ -14,6 +14,7 @@ from wordofmouth.store.lexicon import EVERYDAY, Language, word_list
 _SHORT_NAME = 0.5  # How sure the heads must be of a faint mention. A fuller one needs less.
 _LONG_TURN = 400  # Characters. A story before the question would drown it.
 _FILTERS = ("period", "rating", "travellers")
+Model = tuple[Encoder, Heads]
 
 
 class Span(NamedTuple):
@@ -31,9 +32,8 @@ class Span(NamedTuple):
 class Utterance:
     """`vectors` are of the turn with its plain names masked, and `spans` lie in their text."""
 
-    def __init__(
-        self, encoder: Encoder, heads: Heads, text: str, mentions: list[Mention], language: Language
-    ) -> None:
+    def __init__(self, model: Model, text: str, mentions: list[Mention], language: Language):
+        encoder, heads = model
         self.language, self.vectors = language, encoder.question(mask_names(text, mentions))
         self._heads = heads.label(self.vectors, language)
         self.labels, known = self._heads.turn, list(self._known(text, mentions))
@@ -98,4 +98,5 @@ class Utterance:
         language, words = self.language, self.language.stems(span.text)
         if not language.has_words and span.text == span.text.lower():
             return len(words) > 1 and not language.types.isdisjoint(words)
+        words = [w for w in words if not (span.text.islower() and language.is_slip(w))]
         return any(language.rarity(w) >= EVERYDAY and w not in word_list("topic") for w in words)

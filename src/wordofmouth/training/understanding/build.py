@@ -15,7 +15,7 @@ from wordofmouth.files import atomic_text
 from wordofmouth.ingest.sources import open_source
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.models.heads import HEADS_FILE, Heads, features_of
+from wordofmouth.models.heads import HEADS_FILE, Heads, features_of, trained_on
 from wordofmouth.progress import progress_bar
 from wordofmouth.stages.understand.choice import WEIGHTS_FILE
 from wordofmouth.stages.understand.mentions import MentionFinder, mask_names
@@ -80,8 +80,7 @@ def build(recipe: Recipe) -> None:
     weights = fit(lessons + 2 * lessons[:_HARDEST], recipe.passes)
     weights["pairs"] = fit_pairs(track + others)
     halves = {name: np.ascontiguousarray(own, np.float16) for name, own in weights.items()}
-    trained_on = {"reader": bundle.manifest["reader"]["fingerprint"]}
-    (bundle.folder / HEADS_FILE).write_bytes(save(halves, trained_on))
+    (bundle.folder / HEADS_FILE).write_bytes(save(halves, trained_on(bundle)))
     if recipe.output == _FITS_THE_CHOICE:
         with atomic_text(WEIGHTS_FILE) as file:
             json.dump(fit_choice(recipe.data, recipe.written, recipe.output), file, indent=0)

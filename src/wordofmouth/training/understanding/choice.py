@@ -9,6 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.feature_extraction import DictVectorizer
 
+from wordofmouth.stages.understand.conversation import Conversation
 from wordofmouth.stages.understand.request import request_of
 from wordofmouth.training.data import DSTC11, public_source
 from wordofmouth.training.understanding.conversations import Case, track_cases, written_cases
@@ -33,7 +34,7 @@ def choices(cases: Iterable[Case], weight: float = 1.0) -> Iterable[Choice]:
     """The cases that the wording alone does not settle, and that some option fits."""
     for case in cases:
         planner = case.assistant.planner
-        talk = planner.conversation(case.turns, case.page)
+        talk = Conversation(case.turns, case.page, planner.finder, (planner.encoder, planner.heads))
         request = request_of(talk, len(case.turns) - 1)
         history = talk.history(request.turn)
         if history.latest.entities and history.latest.turn != request.turn and not history.page:
