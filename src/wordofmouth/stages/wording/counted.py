@@ -178,6 +178,3 @@ def _of_two_reviews(evidence: Sequence[Evidence]) -> Iterator[Evidence]:
     yield from evidence[:1]
     others = [e for e in evidence if e.document != evidence[0].document and e.score >= _SURE]
     yield from others[:1]
-
-
-listed = ENGLISH.listed
