@@ -1,6 +1,7 @@
 """The int8 generator on CTranslate2: a hub model and an adapter, merged once and then cached."""
 
 import logging
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,7 @@ ADAPTER = "generator.safetensors"
 BASE_FILES = ("config.json", TOKENIZER, BASE_WEIGHTS)
 BASE_VARIABLE = "WOM_GENERATOR_BASE"
 TASK = "clause"
-_MAX_CLAUSE_TOKENS = 40
+_BEAMS, _MAX_CLAUSE_TOKENS = 3, 40
 _LEAST_LIKELY = -0.25  # The mean log probability of a token. Clauses below it are often garbled.
 
 # Raise this when the same adapter would be converted to something else.
@@ -50,21 +51,29 @@ class Generator:
                 f"The cached generator in {folder} is damaged. Delete it, to have it made again."
             ) from error
 
-    def clause(self, question: str, sentence: str) -> str | None:
-        """What the sentence says on the question, if anything, to follow "one says that"."""
-        vocabulary = self._vocabulary
-        [result] = self._translator.translate_batch(
-            [vocabulary.tokens(vocabulary.prompt(question, sentence))],
-            beam_size=1,
-            max_decoding_length=_MAX_CLAUSE_TOKENS,
-            return_end_token=True,
-            return_scores=True,
-            disable_unk=True,
-        )
-        [tokens], [score] = result.hypotheses, result.scores
-        text = vocabulary.text(tokens)
-        is_sound = tokens[-1] == "</s>" and score >= _LEAST_LIKELY
-        return text if is_sound and text != NO_CLAUSE else None
+    def clauses(self, question: str, sentence: str) -> Iterator[str]:
+        """What the sentence says on the question, to follow "one says that".
+
+        The greedy clause comes first, and the search for others runs only if they are asked for.
+        """
+        vocabulary, seen = self._vocabulary, set()
+        for beams in (1, _BEAMS):
+            [result] = self._translator.translate_batch(
+                [vocabulary.tokens(vocabulary.prompt(question, sentence))],
+                beam_size=beams,
+                num_hypotheses=beams,
+                patience=beams,  # Or the shortest clauses would end the search.
+                max_decoding_length=_MAX_CLAUSE_TOKENS,
+                return_end_token=True,
+                return_scores=True,
+                disable_unk=True,
+            )
+            for tokens, score in zip(result.hypotheses, result.scores, strict=True):
+                if (text := vocabulary.text(tokens)) == NO_CLAUSE:
+                    return
+                if tokens[-1] == "</s>" and score >= _LEAST_LIKELY and text not in seen:
+                    seen.add(text)
+                    yield text
 
 
 def base_of(name: str) -> Base:

@@ -8,12 +8,13 @@ import numpy as np
 
 from wordofmouth.answer import Evidence
 from wordofmouth.models.encoder import Encoder
-from wordofmouth.models.vectors import QuestionVectors
+from wordofmouth.models.vectors import QuestionVectors, SentenceVectors
 from wordofmouth.stages.read.sides import POLARITIES, side_chances
 from wordofmouth.stages.wording.retelling import grammar
 
 MAX_CHARACTERS = 160
-_ON_TOPIC = -2.0  # A logit of relevance.
+# Logits of relevance: a clause reaches the first, or is within the second of its sentence.
+_ON_TOPIC, _SLACK = -2.0, 1.0
 _SAME_MEANING = 0.9  # The cosine of a clause and its translation.
 _NOT_PLAIN = re.compile(r"[^\w ,.:'&/%$£€+-]|_|[.:,'-]$|[.:] |://|\w\.[a-z]{2}")
 _DIGITS = re.compile(r"\d+")
@@ -61,15 +62,26 @@ def fault(clause: Clause, language: str, source: Source, encoder: Encoder) -> st
 
 
 def _reading_fault(clause: str, source: Source, encoder: Encoder) -> str | None:
-    """The reader must make of the clause, on its own, what it made of the sentence."""
-    item, matcher = source.item, encoder.matcher
-    read = source.vectors, encoder.sentences([[f"{clause[0].upper()}{clause[1:]}."]])
-    row = np.arange(1)
-    if source.narrow and matcher.rough(*read) + matcher.token_match(*read, row) < _ON_TOPIC:
+    """The reader must make of the clause, on its own, what it made of the sentence.
+
+    Where a stance or a figure is the answer, either may be neutral where the other is not.
+    """
+    item, matcher, row = source.item, encoder.matcher, np.arange(1)
+
+    def bearing(text: SentenceVectors) -> float:
+        pair = source.vectors, text
+        return (matcher.rough(*pair) + matcher.token_match(*pair, row)).item()
+
+    read = encoder.sentences([[f"{clause[0].upper()}{clause[1:]}."]])
+    is_doubtful = source.narrow and bearing(read) < _ON_TOPIC
+    if is_doubtful and bearing(read) < bearing(encoder.sentences([[item.text]])) - _SLACK:
         return "does not bear on the question"
-    polarity, stance = side_chances(matcher.sides(*read, row), np.zeros(1, np.float32))
-    is_turned = item.stance and ("yes", "no", None)[stance.argmax()] != item.stance
-    if is_turned or POLARITIES[polarity.argmax()] != item.polarity:
+    logits = matcher.sides(source.vectors, read, row)
+    polarity, stance = (own.argmax() for own in side_chances(logits, np.zeros(1, np.float32)))
+    polarities = {POLARITIES[polarity], item.polarity}
+    if item.stance or source.figures:
+        polarities.discard("neutral")
+    if len(polarities) > 1 or item.stance not in (None, ("yes", "no", None)[stance]):
         return "takes another side than its sentence"
     return None
 

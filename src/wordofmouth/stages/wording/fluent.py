@@ -1,7 +1,7 @@
 """The rules' part of a reworded answer: the verdict, the amounts, and who says each reason.
 
 A reason is always one reviewer's, and cited. Doubtful sentences are often near misses. So a verdict
-needs a sure one (and a thin verdict a checked clause too), and a number must count few others.
+needs a sure one, and a number is given only where it counts few others.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -21,7 +21,7 @@ Tell = Callable[[Evidence], str | None]
 
 _TRIES, _FIGURES_SHOWN, _FRESH_WORDS = 4, 4, 2
 _SHORT = 120  # Characters. Longer sentences are retold less well.
-_SURE, _NEARLY_ALL, _MOST = 0.7, 0.8, 2 / 3
+_SURE, _CERTAIN, _NEARLY_ALL, _MOST = 0.7, 0.93, 0.8, 2 / 3
 # A smaller minority of stances is most often a misreading, unless a clause of it reads the same.
 _STRAY = 0.25
 _say = fluent_replies("en")
@@ -105,14 +105,19 @@ class Part:
         is_all = n == tally.mentions
         if form != "yes_no":
             key = "mentioned" if backing < 2 else "all" if is_all else "most"
-        elif backing <= counted.THIN_EVIDENCE and not (
-            backing and any(map(tell, self.candidates[0]))
-        ):
+        elif not self._stands(backing, tell):
             return _say("opening.unclear", of=of)
         else:
             key = f"lone_{side}" if backing == 1 else "unanimous" if is_all else "verdict"
             side = ENGLISH(f"verdict.{'mostly_' * (len(self._counts) > 1)}{side}")
         return _say(f"{amounts}.{key}", of=of, side=side, n=n, mentions=tally.mentions, sure=sure)
+
+    def _stands(self, backing: int, tell: Tell) -> bool:
+        """A thin verdict needs a checked clause, and one review's must be certain and unopposed."""
+        if not 0 < backing <= counted.THIN_EVIDENCE:
+            return backing > 0
+        clear = (e for e in self.candidates[0] if backing > 1 or e.score >= _CERTAIN)
+        return (backing > 1 or len(self._counts) == 1) and any(map(tell, clear))
 
     def _figures(self, of: str) -> str:
         sure = {item.citation: item for item in self._sure}

@@ -18,5 +18,5 @@ class LocalWriter:
         return list(map(self._clauses, sources))
 
     def _clauses(self, source: Source) -> Iterator[Clause]:
-        if text := self._generator.clause(source.question, source.item.text):
+        for text in self._generator.clauses(source.question, source.item.text):
             yield Clause(text, text)

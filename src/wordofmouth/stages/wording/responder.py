@@ -126,21 +126,26 @@ def _requoted(draft: Draft, teller: _Teller) -> str:
     """The `counted` text of any kind of answer, with clauses in the place of its quotes."""
     answer, text = draft.answer, draft.answer.text
     cited = set(map(int, _CITATION.findall(text)))
-    quoted = [e for e in answer.evidence if e.citation in cited and e.kind == "review"]
-    quoted = [item for item in quoted if not item.serious]
+    mild = [
+        e for e in answer.evidence if e.citation in cited and e.kind == "review" and not e.serious
+    ]
+    quoted = {item: span for item in mild if (span := _quote_span(text, item))}
     vectors_of = cache(teller.encoder.question)
 
     def source(item: Evidence) -> Source:
-        asked = [own for own in (*answer.themes, *answer.topics) if item in own.evidence]
+        """Of the themes that it is evidence for, it is quoted under the last one named."""
+        before = answer.text[: quoted[item][0]]
+        themes = sorted(answer.themes, key=lambda theme: -before.rfind(theme.name))
+        asked = [own for own in (*themes, *answer.topics) if item in own.evidence]
         question = asked[0].question if asked else answer.question
         text = question or table("en", "points")["questions"]["overall"]
         return Source(item, text, vectors_of(text), narrow=bool(question))
 
     teller.ask(map(source, quoted))
     say = fluent_replies(answer.language)
-    for item in quoted:
-        if (span := _quote_span(text, item)) and (clause := teller(item)):
-            before, after = text[: span[0]].rstrip(), text[span[1] :]
+    for item, (start, end) in sorted(quoted.items(), key=lambda own: own[1], reverse=True):
+        if clause := teller(item):
+            before, after = text[:start].rstrip(), text[end:]
             key = {",": "appended", ".": "alone"}.get(before[-1:], "reported")
             text = before + say(f"clause.{key}", clause=clause) + after
     return text
