@@ -30,7 +30,7 @@ _MARKS = ("ok", "overstated", "false")
 _UNCITED_SHOWN = 8
 _ENTITIES, _FEWEST_REVIEWS, _MOST_REVIEWS = 6, 8, 60
 
-# Model-written. The style was not developed on them.
+# Model-written, for the exports that are in English. The style was not developed on them.
 QUESTIONS = {
     "booking.csv": "Is the bathroom nice? | Are the beds comfortable? | Is there a gym? | "
     "How is the location? | Does the air conditioning work? | Is it good value? | "
@@ -57,8 +57,6 @@ QUESTIONS = {
     "What is the atmosphere like? | Do the waiters speak English? | How is the fish? | "
     "Is it good for children? | How much is a main course? | Is the location convenient? | "
     "Are the fries good?",
-    "google-maps.csv": "Is the food good? | Is entry free? | How are the views? | "
-    "Are the staff friendly? | Is it cheap? | Is the architecture impressive?",
 }
 
 README = """# Judging the wording
