@@ -97,6 +97,7 @@ learn_cut = true
 [respond]
 experts = ["t5", "gpt2"]
 ensemble = "post"
+objectives = ["f1"]
 beams = 2
 """
 

@@ -4,8 +4,9 @@ from random import Random
 import pytest
 
 from wordofmouth.dialogue import Turn
+from wordofmouth.ingest.labels import Label, Reference
 from wordofmouth.research.experts.fuzzy import FuzzyNames
-from wordofmouth.research.training.corpus import Corpus
+from wordofmouth.research.training.corpus import Corpus, Example, Knowledge
 from wordofmouth.research.training.noise import Versions
 from wordofmouth.research.training.settings import Validation
 from wordofmouth.research.training.synonyms import Thesaurus
@@ -27,9 +28,17 @@ def test_no_dialogue_is_in_two_parts(corpus):
     assert all(parts) and sum(map(len, parts)) == len(set.union(*parts))
 
 
-def test_synthetic_dialogues_keep_the_papers_limits(corpus):
-    knowledge, entity_counts = corpus.knowledge, set()
-    for turns, label, *_ in synthesise(corpus.parts["train"], knowledge, 600, Random(0)):
+def test_synthetic_dialogues_follow_the_entity_last_named(track_data):
+    knowledge, entity_counts = Knowledge(track_data / "knowledge.json"), set()
+    for reference, (question, answer) in knowledge.faqs.items():
+        if "stairs" in answer:
+            neighbour = knowledge.names[f"hotel/{(int(reference.entity[-1]) + 1) % 4}"]
+            knowledge.faqs[reference] = question, f"No, but {neighbour} has one."
+    said = ["I need a room.", "Try Larkspur Lodge.", "No.", "Or Harbour View.", "Is it quiet?"]
+    moved_on = Example(
+        tuple(map(Turn, "USUSU", said)), Label(True, (Reference("hotel/3", "review", "0", 0),))
+    )
+    for turns, label, *_ in synthesise([moved_on], knowledge, 600, Random(0)):
         [faq] = label.knowledge
         named = knowledge.fuzzy.recency(turns)
         assert len(turns) <= 10 and "".join(turn.speaker for turn in turns) in "USUSUSUSU"

@@ -46,7 +46,7 @@ def test_the_heavier_label_wins(weights, seeks):
 
 def exact_value(trials, tenths, objective, cut=Fraction(1, 6)):
     """Algorithm 1 line by line, in fractions."""
-    hits = size = exact = 0
+    total = Fraction(0)
     for scores, gold, wanted in zip(trials.scores, trials.gold, trials.wanted, strict=True):
         votes = [Fraction(0)] * len(gold)
         for share, own in zip(tenths, scores, strict=True):
@@ -55,19 +55,14 @@ def exact_value(trials, tenths, objective, cut=Fraction(1, 6)):
                 votes[candidate] += Fraction(share, 10 * (rank + 1))
         chosen = [i for i, vote in enumerate(votes) if vote > cut]
         right = int(gold[chosen].sum())
-        hits, size, exact = (
-            hits + right,
-            size + len(chosen),
-            exact + int(right == len(chosen) == wanted),
-        )
-    wanted = int(trials.wanted.sum())
-    values = {
-        "precision": Fraction(hits, size or 1),
-        "recall": Fraction(hits, wanted),
-        "f1": Fraction(2 * hits, size + wanted),
-        "em": Fraction(exact, len(trials.gold)),
-    }
-    return values.get(objective, sum(values.values()))
+        values = {
+            "precision": Fraction(right, len(chosen)) if chosen else 1,
+            "recall": Fraction(right, int(wanted)),
+            "f1": Fraction(2 * right, len(chosen) + int(wanted)),
+            "em": int(right == len(chosen) == wanted),
+        }
+        total += values.get(objective, sum(values.values()))
+    return total
 
 
 def random_trials(seed, experts, turns=6, candidates=13):
@@ -99,6 +94,18 @@ def test_a_learned_cut_is_the_best_on_its_grid():
     best = max(exact_value(trials, (n, 10 - n), "f1", cut) for n in range(11) for cut in cuts)
     tenths = [round(10 * weight) for weight in rule.weights]
     assert exact_value(trials, tenths, "f1", Fraction(rule.cut).limit_denominator(100)) == best
+
+
+def test_a_threshold_on_relevance_gives_sets_of_one_to_thirty():
+    gold = np.arange(40) < np.array([[30], [1]])
+    scores = np.where(gold, [[0.9], [0.3]], [[0.4], [0.1]])[:, None].repeat(3, 1)
+    rule = fit(Trials(scores, gold, gold.sum(1)), "relevance", "em")
+    assert rule.choose(scores).sum(1).tolist() == [30, 1]
+
+
+def test_a_threshold_on_relevance_can_detect_nothing():
+    scores, gold = np.array([[[0.9]], [[0.1]]]), np.array([[True], [False]])
+    assert (fit(Trials(scores, gold, gold.sum(1)), "relevance", "f1").choose(scores) == gold).all()
 
 
 def test_both_threshold_rules_of_averaging():

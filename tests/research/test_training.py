@@ -65,7 +65,12 @@ def test_the_study_has_the_papers_tables(wom, bundle):
     tables = json.loads(wom("ensemble", "study", bundle, "--json").stdout)
     systems = {row["System"] for rows in tables.values() for row in rows if "System" in row}
     assert systems >= {"detector", "fuzzy", "ranks for em", "average-thresholds for sum"}
-    assert systems >= {"gpt2 on gold", "pre-generation", "post-generation"}
+    assert systems >= {
+        "gpt2 on gold",
+        "t5 on the selection for f1",
+        "pre-generation",
+        "post-generation",
+    }
     assert tables["Entity tracking"][0]["Exact match"] == 1
     assert {"Data", "Cross exact match", "By domain", "Consensus by similarity"} <= tables.keys()
 

@@ -1,7 +1,8 @@
 """Finding a rule's weights and cut on validation turns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import Literal
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordofmouth.errors import WomError
-from wordofmouth.research.ensemble.objectives import Objective, objective_value
+from wordofmouth.research.ensemble.objectives import Objective, over_totals, over_turns
 from wordofmouth.research.ensemble.rules import MARGIN, PAPER_CUT, PAPER_TOP, Rule
 
 Method = Literal["ranks", "relevant-ranks", "relevance", "vote", "average", "average-thresholds"]
@@ -45,17 +46,18 @@ def fit(trials: Trials, method: Method, objective: Objective, learn_cut: bool = 
         return Rule("probabilities", (1 / experts,) * experts, float(cut))
     if method == "average":
         average = Rule("probabilities", (1 / experts,) * experts, 0.5)
-        return _search(trials, objective, [average], [average.weights], _CUTS)
+        return _search(trials, partial(over_totals, objective), [average], [average.weights], _CUTS)
 
-    grid = list(simplex(experts))
+    grid, value = list(simplex(experts)), partial(over_turns, objective)
     if method == "vote":
-        return _search(trials, objective, [Rule("labels", (), 0.5)], grid, np.array([0.5]))
+        return _search(trials, value, [Rule("labels", (), 0.5)], grid, np.array([0.5]))
     if method == "relevance":
-        return _search(trials, objective, [Rule("probabilities", (), 0.5, PAPER_TOP)], grid, _CUTS)
+        draft = Rule("probabilities", (), 0.5, at_least_one=bool(trials.wanted.all()))
+        return _search(trials, value, [draft], grid, _CUTS)
     floors = _FLOORS if method == "relevant-ranks" else [None]
     drafts = [Rule("ranks", (), PAPER_CUT, PAPER_TOP, floor) for floor in floors]
     cuts = _RANK_CUTS if learn_cut else np.array([PAPER_CUT])
-    return _search(trials, objective, drafts, grid, cuts)
+    return _search(trials, value, drafts, grid, cuts)
 
 
 def simplex(experts: int) -> Iterator[tuple[float, ...]]:
@@ -79,7 +81,7 @@ def resample(unseen: NDArray[np.bool_], share: float, seed: int) -> NDArray[np.i
 
 def _search(
     trials: Trials,
-    objective: Objective,
+    value: Callable[..., NDArray[np.float64]],
     drafts: Sequence[Rule],
     grid: Sequence[tuple[float, ...]],
     cuts: NDArray[np.float64],
@@ -92,15 +94,17 @@ def _search(
         turns, candidates = np.nonzero(ballots.any(1))
         ballots, gold = ballots[turns, :, candidates], trials.gold[turns, candidates]
         for weights in evenest_first:
-            cleared = np.searchsorted(cuts + MARGIN, ballots @ weights)
+            votes = ballots @ weights
+            cleared = np.searchsorted(cuts + MARGIN, votes)
+            if draft.at_least_one:
+                most = np.full(len(trials.gold), MARGIN)
+                np.maximum.at(most, turns, votes)
+                cleared[votes == most[turns]] = len(cuts)
             hits, chosen = (
                 _counts_by_cut(turns[rows], cleared[rows], len(trials.gold), len(cuts))
                 for rows in (gold, slice(None))
             )
-            exact = (hits == chosen) & (hits == trials.wanted[:, None])
-            values = objective_value(
-                objective, hits.sum(0), chosen.sum(0), trials.wanted.sum(), exact.mean(0)
-            )
+            values = value(hits, chosen, trials.wanted[:, None])
             if values.max() > best_value + MARGIN:
                 best_value = values.max()
                 best = replace(draft, weights=weights, cut=float(cuts[values.argmax()]))

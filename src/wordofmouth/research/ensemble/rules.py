@@ -27,7 +27,8 @@ class Rule:
     """Choose the candidates whose weighted votes are strictly above `cut`.
 
     An expert votes for its `top` candidates that score above `floor`: with 1 / (rank + 1), with
-    its probability, or with its label, 1 or 0.
+    its probability, or with its label, 1 or 0. With `at_least_one`, the candidate with the most
+    votes is chosen even below the cut.
     """
 
     votes: Votes
@@ -35,6 +36,7 @@ class Rule:
     cut: float
     top: int | None = None
     floor: float | None = None
+    at_least_one: bool = False
 
     @classmethod
     def from_json(cls, fields: Any, experts: int) -> "Rule":
@@ -69,7 +71,9 @@ class Rule:
         return np.array(self.weights) @ self.ballots(scores)
 
     def choose(self, scores: NDArray[Any]) -> NDArray[np.bool_]:
-        return self.fuse(scores) > self.cut + MARGIN
+        votes = self.fuse(scores)
+        best = self.at_least_one & (votes == votes.max(-1, keepdims=True, initial=MARGIN))
+        return (votes > self.cut + MARGIN) | best
 
     def pick(self, experts: Sequence[Mapping[Candidate, float]]) -> dict[Candidate, float]:
         """From each expert's scores for one turn, those chosen with their votes, best first."""

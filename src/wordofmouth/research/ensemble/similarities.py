@@ -85,12 +85,15 @@ def _overlap(
     order: int, candidates: list[list[str]], references: list[list[str]]
 ) -> tuple[Matrix, Matrix, Matrix]:
     """The n-grams that each pair shares, that each candidate has and that each reference has."""
-    own, theirs = (
-        [Counter(zip(*(words[skip:] for skip in range(order)), strict=False)) for words in side]
-        for side in (candidates, references)
-    )
-    return (
-        np.array([[(ours & other).total() for other in theirs] for ours in own], np.float64),
-        np.array([[grams.total()] for grams in own], np.float64),
-        np.array([[grams.total() for grams in theirs]], np.float64),
-    )
+    # An n-gram has a column for each time that it occurs, so a product clips the counts.
+    columns: dict[tuple[tuple[str, ...], int], int] = {}
+    texts = []
+    for words in (*candidates, *references):
+        grams = Counter(zip(*(words[skip:] for skip in range(order)), strict=False))
+        occurrences = ((gram, n) for gram, count in grams.items() for n in range(count))
+        texts.append([columns.setdefault(key, len(columns)) for key in occurrences])
+    table = np.zeros((len(texts), len(columns)))
+    for row, present in zip(table, texts, strict=True):
+        row[present] = 1
+    own, theirs = np.split(table, [len(candidates)])
+    return own @ theirs.T, own.sum(1, keepdims=True), theirs.sum(1)[None]

@@ -56,12 +56,12 @@ _VARIANTS: dict[Stage, list[Variant]] = {
         Variant("relevance", "em"),
     ],
     "select": [
-        *(Variant("ranks", objective) for objective in _OBJECTIVES),
+        *(Variant("relevance", objective) for objective in _OBJECTIVES),
+        Variant("relevance", "em", unseen_share=_TEST_UNSEEN_SHARE),
+        Variant("ranks", "em"),
         Variant("ranks", "em", learn_cut=True),
-        *(Variant("relevant-ranks", objective) for objective in _OBJECTIVES),
-        Variant("relevant-ranks", "em", unseen_share=_TEST_UNSEEN_SHARE),
+        Variant("relevant-ranks", "em"),
         Variant("relevant-ranks", "em", learn_cut=True),
-        Variant("relevance", "em"),
         Variant("average", "sum"),
         Variant("average-thresholds", "sum"),
     ],
@@ -143,6 +143,9 @@ class Study:
             alone |= {f"{name} on the selection": f"{name}+ensemble" for name in members}
             pools["pre-generation"] = [f"{name}+ensemble" for name in members]
             pools["post-generation"] = [f"{a}+{b}" for a in members for b in plan["selectors"]]
+        for name in self._experts["respond"]:
+            compared = plan.get("compared", {}).items()
+            alone |= {f"{name} on {title}": f"{name}+{source}" for title, source in compared}
         singles = map(labels_of, self._saved("generation", list(alone.values())))
         outputs = dict(zip(alone, singles, strict=True))
         saved = {title: self._saved("generation", own) for title, own in pools.items() if own[1:]}

@@ -44,8 +44,9 @@ class Assembly:
             for name in self._recipe.serving(stage):
                 self._examine(name, stage)
             if ensemble := getattr(self._recipe, stage):
-                rule = asdict(self._fit(ensemble, stage))
-                plans[stage] = {"experts": ensemble.experts, "rule": rule}
+                rule = self._fit(ensemble, stage)
+                self._chosen |= {(p, stage): self._apply(rule, ensemble, stage, p) for p in _PARTS}
+                plans[stage] = {"experts": ensemble.experts, "rule": asdict(rule)}
         for part in _PARTS:
             folder = self._folder(part, self._corpus.parts[part])
             (folder / "is_unseen.json").write_text(json.dumps(self._unseen[part].tolist()))
@@ -72,11 +73,12 @@ class Assembly:
         labels, turns = self._labels["tune"], None
         if ensemble.unseen_share is not None:
             turns = with_unseen_share(labels, self._unseen["tune"], ensemble.unseen_share)
-        members = {p: [self._outputs[p][name] for name in ensemble.experts] for p in _PARTS}
-        trials = trials_of(labels, members["tune"], stage, turns)
-        rule = fit(trials, ensemble.method, ensemble.objective, ensemble.learn_cut)
-        self._chosen |= {(part, stage): combine(members[part], stage, rule) for part in _PARTS}
-        return rule
+        members = [self._outputs["tune"][name] for name in ensemble.experts]
+        trials = trials_of(labels, members, stage, turns)
+        return fit(trials, ensemble.method, ensemble.objective, ensemble.learn_cut)
+
+    def _apply(self, rule: Rule, ensemble: Ensemble, stage: Stage, part: str) -> list[Saved]:
+        return combine([self._outputs[part][name] for name in ensemble.experts], stage, rule)
 
     def _respond(self, plan: Responding) -> dict[str, Any]:
         select = self._recipe.select
@@ -84,20 +86,25 @@ class Assembly:
         answered = [i for i, label in enumerate(self._labels["report"]) if label.response]
         turns = answered[: self._recipe.validation.generated_turns]
         examples = [self._corpus.parts["report"][i] for i in turns]
-        sources = {"gold": self._labels["report"]}
+        sources, compared = {"gold": self._labels["report"]}, {}
         if select:
             shared = sources["ensemble"] = labels_of(self._chosen["report", "select"])
             for name in selectors:
                 pairs = zip(labels_of(self._outputs["report"][name]), shared, strict=True)
                 sources[name] = [own if own.knowledge else common for own, common in pairs]
+            for objective in plan.objectives:
+                rule = self._fit(select.model_copy(update={"objective": objective}), "select")
+                source = compared[f"the selection for {objective}"] = f"for_{objective}"
+                sources[source] = labels_of(self._apply(rule, select, "select", "report"))
         folder = self._folder("generation", examples)
         for name in self._recipe.serving("respond"):
-            for source in sources if name in plan.experts else ["gold"]:
+            for source in sources if name in plan.experts else ["gold", *compared.values()]:
                 selections: list[Label] = [sources[source][i] for i in turns]
                 rows = self._examiner.respond(name, examples, selections, plan.beams)
                 write_saved(folder / f"{name}+{source}.json", rows)
         thresholds = {name: self._thresholds[name] for name in selectors}
-        return plan.model_dump(exclude={"ensemble"}) | {"selectors": thresholds}
+        own = plan.model_dump(exclude={"ensemble", "objectives"})
+        return own | {"selectors": thresholds, "compared": compared}
 
     def _folder(self, part: str, examples: Sequence[Example]) -> Path:
         folder = self._study / part

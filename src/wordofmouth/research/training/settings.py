@@ -109,10 +109,14 @@ class Ensemble(BaseModel):
 
 
 class Responding(BaseModel):
-    """`post` feeds each selector's own set to each generator; `pre`, the ensemble's set."""
+    """`post` feeds each selector's own set to each generator; `pre`, the ensemble's set.
+
+    For Ke et al.'s table 5, every generator answers from the selection of each of `objectives`.
+    """
 
     experts: Members
     ensemble: Literal["pre", "post"] = "pre"
+    objectives: list[Objective] = []
     beams: PositiveInt = 5
     similarities: Annotated[dict[str, PositiveFloat], Field(min_length=1)] = {"rouge_l": 1.0}
 
@@ -164,8 +168,9 @@ class Recipe(BaseModel):
         for name, expert in self.experts.items():
             if expert.denoise and self.noise is None:
                 raise ValueError(f"`experts.{name}.denoise` needs a [noise] table")
-        if self.respond and self.respond.ensemble == "post" and self.select is None:
-            raise ValueError("a post-generation ensemble needs a [select] table")
+        respond = self.respond
+        if respond and (respond.ensemble == "post" or respond.objectives) and not self.select:
+            raise ValueError("`objectives` and a post-generation ensemble need a [select] table")
         return self
 
     def serving(self, stage: str) -> list[str]:
