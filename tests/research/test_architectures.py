@@ -52,5 +52,5 @@ def test_a_model_in_a_folder_trains_and_runs(family, kind, track_data, tmp_path)
         assert together[::-1] == pytest.approx(trained.relevance(turns, texts[::-1]))
         assert ((together >= 0) & (together <= 1)).all()
     else:
-        [beams] = trained.n_best([trained.prompt(turns, [("Larkspur", "Loud.")])], 2)
+        [beams] = trained.n_best([trained.spec.prompt(turns, [("Larkspur", "Loud.")])], 2)
         assert len(beams) == 2 and not any("Larkspur: Loud" in text for text in beams)

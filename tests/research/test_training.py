@@ -75,6 +75,23 @@ def test_the_study_has_the_papers_tables(wom, bundle):
     assert {"Data", "Cross exact match", "By domain", "Consensus by similarity"} <= tables.keys()
 
 
+def test_a_consensus_of_samples_words_the_shipped_selection(
+    wom, bundle, recipe_text, track_data, refused, monkeypatch
+):
+    monkeypatch.chdir(bundle.parent)
+    start, generators = recipe_text.index("[noise]"), recipe_text.index("[experts.t5]")
+    text = recipe_text[:start] + recipe_text[generators : recipe_text.index("[detect]")]
+    text += '[respond]\nexperts = ["t5"]\nsampling = { samples = 3, precedents = 9 }'
+    Path("sampled.toml").write_text(text)
+    refused(wom("train", "sampled.toml", "--set", 'respond.experts=["gpt2"]'), "encoder-decoders")
+    assert wom("train", "sampled.toml", "-o", "sampled").exit_code == 0
+    with Assistant.open(track_data / "knowledge.json", model="sampled") as assistant:
+        counted, answer = (assistant.answer(QUESTION, style=own) for own in ("counted", "fluent"))
+    assert (answer.style, answer.evidence) == ("fluent", counted.evidence)
+    assert answer.text and answer.text != counted.text
+    assert wom("ensemble", "study", "sampled").exit_code == 0
+
+
 def test_another_recipe_reuses_the_experts(wom, bundle, recipe_text, monkeypatch):
     monkeypatch.chdir(bundle.parent)
     weights = {path: path.stat().st_mtime_ns for path in Path().glob("workspace/*/model/*")}

@@ -12,10 +12,14 @@ ROUGE_L: Weighted = ((rouge_l, 1.0),)
 
 
 def agreement(
-    pool: Sequence[str], references: Sequence[str], similarities: Weighted = ROUGE_L
+    pool: Sequence[str],
+    references: Sequence[str],
+    similarities: Weighted = ROUGE_L,
+    say: Sequence[float] | None = None,
 ) -> NDArray[np.float64]:
     """For each text of `pool`, the weighted sum of its mean similarities to `references`."""
-    return np.sum([weight * near(pool, references).mean(1) for near, weight in similarities], 0)
+    table = np.sum([weight * near(pool, references) for near, weight in similarities], 0)
+    return np.average(table, 1, say)
 
 
 def consensus(n_best_lists: Sequence[Sequence[str]], similarities: Weighted = ROUGE_L) -> str:

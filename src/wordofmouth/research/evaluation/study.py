@@ -91,7 +91,7 @@ class Study:
             yield report.cross_exact_match(outputs)
             cards = {name: score(self._labels, own) for name, own in outputs.items()}
             yield from report.breakdowns(self._labels, cards)
-        if "respond" in self._stages:
+        if (self._folder / "generation").is_dir():
             yield from self._generation_tables(self._stages["respond"])
 
     def _statistics(self, part: str) -> Row:

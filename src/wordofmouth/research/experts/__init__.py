@@ -12,7 +12,7 @@ from wordofmouth.research.experts.ensembles import (
     EnsembleTracker,
 )
 from wordofmouth.research.experts.panel import Panel
-from wordofmouth.research.experts.responder import ConsensusResponder
+from wordofmouth.research.experts.responder import ConsensusResponder, SamplingResponder
 
 _ENSEMBLES = {"detect": EnsembleDetector, "track": EnsembleTracker, "select": EnsembleSelector}
 
@@ -32,9 +32,12 @@ def _stage(name: str, plan: dict[str, Any], panel: Panel) -> Any:
     experts = plan["experts"]
     if name != "respond":
         return _ENSEMBLES[name](panel, experts, Rule.from_json(plan["rule"], len(experts)))
+    similarities = weighted(plan["similarities"])
+    if sampling := plan.get("sampling"):
+        counts = int(sampling["samples"]), int(sampling["precedents"])
+        return SamplingResponder(panel, experts, *counts, similarities)
     selectors = [
         EnsembleSelector(panel, [selector], above(float(threshold)))
         for selector, threshold in plan["selectors"].items()
     ]
-    similarities = weighted(plan["similarities"])
     return ConsensusResponder(panel, experts, selectors, int(plan["beams"]), similarities)

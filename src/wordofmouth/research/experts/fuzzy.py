@@ -21,7 +21,7 @@ class FuzzyNames:
 
     def __init__(self, names: Mapping[str, str]) -> None:
         self.names = names
-        forms = [(entity, form) for entity, name in names.items() for form in _forms(name)]
+        forms = [(entity, form) for entity, name in names.items() for form in short_forms(name)]
         self._entities = [entity for entity, _ in forms]
         self._spellings = [form.replace(" ", "") for _, form in forms]
         longest = max((len(form.split()) for _, form in forms), default=0)
@@ -68,7 +68,7 @@ def _normalise(text: str) -> str:
     return " ".join(re.findall(r"\w+", text))
 
 
-def _forms(name: str) -> list[str]:
+def short_forms(name: str) -> list[str]:
     """The name, then the name without "the", a part after a comma, or its kind of place."""
     whole = _normalise(name)
     bare = _normalise(re.split(",| - ", name)[0]).removeprefix("the ")

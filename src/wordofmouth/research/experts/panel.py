@@ -2,16 +2,21 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordofmouth.dialogue import Turn
+from wordofmouth.errors import needs_extra
+from wordofmouth.files import read_json
 
-EXPERTS_FOLDER = "experts"
+if TYPE_CHECKING:
+    from wordofmouth.research.experts.precedents import Vote
+
+EXPERTS_FOLDER, PRECEDENTS = "experts", "precedents.json"
 _REMEMBERED_SCORES = 1024
 
 
@@ -21,7 +26,7 @@ class Panel:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lock = threading.Lock()
-        self._expert = cache(self._load)
+        self._expert, self._sampler = cache(self._load), cache(self._load_sampler)
         # The post-generation ensemble asks again for what the selection has just computed.
         self.relevance = lru_cache(_REMEMBERED_SCORES)(self._relevance)
 
@@ -34,7 +39,32 @@ class Panel:
     ) -> list[str]:
         with self._lock:
             generator = self._expert(name)
-            return generator.n_best([generator.prompt(turns, knowledge)], beams)[0]
+            return generator.n_best([generator.spec.prompt(turns, knowledge)], beams)[0]
+
+    def samples(
+        self, name: str, turns: Sequence[Turn], knowledge: Sequence[tuple[str, str]], count: int
+    ) -> list[str]:
+        with self._lock:
+            sampler = self._sampler(name)
+            return sampler.samples(sampler.spec.prompt(turns, knowledge), count)
+
+    def precedents(
+        self, turns: Sequence[Turn], knowledge: Sequence[tuple[str, str]], count: int
+    ) -> list["Vote"]:
+        with self._lock:
+            return self._precedents.likest(turns[-1].text, knowledge, count)
+
+    @cached_property
+    def _precedents(self) -> Any:
+        with needs_extra("train"):
+            from wordofmouth.research.experts.precedents import Precedents
+
+        return Precedents(read_json(self._folder / EXPERTS_FOLDER / PRECEDENTS))
+
+    def _load_sampler(self, name: str) -> Any:
+        from wordofmouth.research.experts.sampling import Sampler
+
+        return Sampler(self._folder / EXPERTS_FOLDER / name)
 
     def _relevance(
         self, name: str, turns: tuple[Turn, ...], candidates: tuple[str, ...]

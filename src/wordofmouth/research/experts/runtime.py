@@ -1,12 +1,12 @@
 """The papers' experts on PyTorch: any model that transformers loads, by hub id or folder."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from wordofmouth.dialogue import Turn
 from wordofmouth.errors import WomError, needs_extra
 from wordofmouth.files import read_json
+from wordofmouth.research.experts.reading import MAX_RESPONSE_TOKENS, SPEC, Spec
 
 with needs_extra("train"):
     import torch
@@ -21,27 +22,9 @@ with needs_extra("train"):
     from safetensors import SafetensorError
     from safetensors.torch import load_file, save_file
 
-Kind = Literal["detector", "tracker", "bi-encoder", "cross-encoder", "generator"]
-
-SPEC, HEAD = "expert.json", "head.safetensors"
-MAX_RESPONSE_TOKENS = 64
-_SPEAKERS = {"U": "user", "S": "system"}
+HEAD = "head.safetensors"
 _TEXTS_A_PASS = 24
 _CACHED_SHELVES = 512
-
-
-@dataclass(frozen=True)
-class Spec:
-    """How an expert reads: the last `turns` turns, cut from the left to `max_tokens`.
-
-    A generator reads at most `snippets`: the shortest, and as many of each entity.
-    """
-
-    kind: Kind
-    turns: int
-    max_tokens: int
-    bf16: bool = False
-    snippets: int | None = None
 
 
 class Expert(torch.nn.Module):
@@ -66,9 +49,6 @@ class Expert(torch.nn.Module):
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
         (folder / SPEC).write_text(json.dumps(asdict(self.spec)), encoding="utf-8")
-
-    def context(self, turns: Sequence[Turn]) -> str:
-        return _transcript(turns[-self.spec.turns :])
 
     def tokenize(self, *columns: Sequence[str], **options: Any) -> Any:
         options |= {"padding": True, "truncation": True, "max_length": self.spec.max_tokens}
@@ -100,11 +80,13 @@ class Classifier(Expert):
 
     @torch.no_grad()
     def probabilities(self, dialogues: Sequence[Sequence[Turn]]) -> NDArray[np.float32]:
-        return _sigmoid(self.by_length(self.logits, [self.context(turns) for turns in dialogues]))
+        return _sigmoid(
+            self.by_length(self.logits, [self.spec.context(turns) for turns in dialogues])
+        )
 
     @torch.no_grad()
     def relevance(self, turns: Sequence[Turn], candidates: Sequence[str]) -> NDArray[np.float32]:
-        context = [self.context(turns)]
+        context = [self.spec.context(turns)]
         return _sigmoid(self.by_length(lambda c: self.logits(context * len(c), c), candidates))
 
 
@@ -135,7 +117,7 @@ class BiEncoder(Expert):
 
     @torch.no_grad()
     def relevance(self, turns: Sequence[Turn], candidates: Sequence[str]) -> NDArray[np.float32]:
-        context = self.vectors([self.context(turns)])
+        context = self.vectors([self.spec.context(turns)])
         return _sigmoid(self.logits(context, self._pool_vectors(tuple(candidates)))[0])
 
     def _mean_state(self, texts: list[str]) -> torch.Tensor:
@@ -151,21 +133,6 @@ class Generator(Expert):
         if transformers.AutoConfig.from_pretrained(source).is_encoder_decoder:
             return transformers.AutoModelForSeq2SeqLM.from_pretrained(source)
         return transformers.AutoModelForCausalLM.from_pretrained(source)
-
-    def prompt(self, turns: Sequence[Turn], knowledge: Iterable[tuple[str, str]]) -> str:
-        """`knowledge` has (entity name, snippet) pairs, whose order does not matter.
-
-        The question comes last, so that a cut takes the oldest turns first and never the question.
-        """
-        by_name: dict[str, list[str]] = {}
-        for name, text in sorted(knowledge):
-            by_name.setdefault(name, []).append(text)
-        if self.spec.snippets and by_name:
-            each = max(1, self.spec.snippets // len(by_name))
-            by_name = {name: sorted(texts, key=len)[:each] for name, texts in by_name.items()}
-        about = [f"about {name.title()}: {' '.join(texts)}" for name, texts in by_name.items()]
-        history = _transcript(turns[-self.spec.turns : -1])
-        return " ".join([history, *about, _transcript(turns[-1:]), "system:"]).lstrip()
 
     @torch.no_grad()
     def n_best(self, prompts: Sequence[str], beams: int) -> list[list[str]]:
@@ -216,10 +183,6 @@ def loading(source: str) -> Iterator[None]:
         raise WomError(
             f"Cannot load the model {source}: {cause}. Check its hub id or folder, and the network."
         ) from error
-
-
-def _transcript(turns: Sequence[Turn]) -> str:
-    return " ".join(f"{_SPEAKERS[turn.speaker]}: {turn.text}" for turn in turns)
 
 
 def _sigmoid(logits: torch.Tensor) -> NDArray[np.float32]:

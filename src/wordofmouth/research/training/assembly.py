@@ -52,8 +52,9 @@ class Assembly:
             (folder / "is_unseen.json").write_text(json.dumps(self._unseen[part].tolist()))
             for name, rows in self._outputs[part].items():
                 write_saved(folder / f"{name}.json", rows)
-        if self._recipe.respond:
-            plans["respond"] = self._respond(self._recipe.respond)
+        if plan := self._recipe.respond:
+            own = plan.model_dump(exclude={"ensemble", "objectives"})
+            plans["respond"] = own if plan.sampling else own | self._respond(plan)
         return plans
 
     def _examine(self, name: str, stage: Stage) -> None:
@@ -103,8 +104,7 @@ class Assembly:
                 rows = self._examiner.respond(name, examples, selections, plan.beams)
                 write_saved(folder / f"{name}+{source}.json", rows)
         thresholds = {name: self._thresholds[name] for name in selectors}
-        own = plan.model_dump(exclude={"ensemble", "objectives"})
-        return own | {"selectors": thresholds, "compared": compared}
+        return {"selectors": thresholds, "compared": compared}
 
     def _folder(self, part: str, examples: Sequence[Example]) -> Path:
         folder = self._study / part

@@ -14,8 +14,10 @@ from wordofmouth.files import atomic_text, read_json
 from wordofmouth.models.bundle import FORMAT_VERSION, MANIFEST, Bundle
 from wordofmouth.research.ensemble.similarities import weighted
 from wordofmouth.research.evaluation.study import STUDY_FOLDER
-from wordofmouth.research.experts.panel import EXPERTS_FOLDER
-from wordofmouth.research.experts.runtime import MAX_RESPONSE_TOKENS, loading
+from wordofmouth.research.experts.panel import EXPERTS_FOLDER, PRECEDENTS
+from wordofmouth.research.experts.reading import MAX_RESPONSE_TOKENS
+from wordofmouth.research.experts.runtime import loading
+from wordofmouth.research.experts.sampling import quantize
 from wordofmouth.research.training.assembly import Assembly
 from wordofmouth.research.training.corpus import Corpus
 from wordofmouth.research.training.experts import RECORD, School
@@ -63,6 +65,8 @@ def _check_tools(recipe: Recipe) -> None:
     for name, settings in recipe.experts.items():
         config = _configuration(settings.model)
         continues = settings.kind == "generator" and not config.is_encoder_decoder
+        if continues and name in _sampled(recipe):
+            raise WomError(f"`sampling` needs encoder-decoders, and {settings.model} is none.")
         room = getattr(config, "max_position_embeddings", 0) - continues * MAX_RESPONSE_TOKENS
         if 0 < room < settings.max_tokens:
             raise WomError(
@@ -74,6 +78,23 @@ def _check_tools(recipe: Recipe) -> None:
             _configuration(model)
     for similarity, _ in weighted(recipe.respond.similarities) if recipe.respond else ():
         similarity(["quiet"], ["quiet"])
+
+
+def _sampled(recipe: Recipe) -> list[str]:
+    return recipe.respond.experts if recipe.respond and recipe.respond.sampling else []
+
+
+def _ready_to_sample(recipe: Recipe, corpus: Corpus, folders: dict[str, Path], to: Path) -> None:
+    """The precedents are the responses of train and of all val."""
+    parts = ["train", "val", "tune", *([] if recipe.validation.report else ["report"])]
+    precedents = [
+        (turns[-1].text, corpus.knowledge.named(label.knowledge), label.response)
+        for turns, label, *_ in corpus.examples(parts)
+        if label.response
+    ]
+    (to / PRECEDENTS).write_text(json.dumps(precedents), encoding="utf-8")
+    for name in _sampled(recipe):
+        quantize(folders[name], (response for *_, response in precedents))
 
 
 def _configuration(model: str) -> Any:
@@ -88,6 +109,8 @@ def _write_bundle(recipe: Recipe, corpus: Corpus, folders: dict[str, Path]) -> N
     examiner = Examiner(folders, corpus.knowledge)
     stages = Assembly(recipe, corpus, examiner, draft / STUDY_FOLDER).stages()
     (draft / EXPERTS_FOLDER).mkdir()
+    if _sampled(recipe):
+        _ready_to_sample(recipe, corpus, folders, draft / EXPERTS_FOLDER)
     for name in folders.keys() & {name for plan in stages.values() for name in plan["experts"]}:
         shutil.copytree(folders[name], draft / EXPERTS_FOLDER / name)
     manifest: dict[str, Any] = {

@@ -15,7 +15,8 @@ from accelerate import Accelerator
 from accelerate.utils import set_seed
 
 from wordofmouth.errors import WomError
-from wordofmouth.research.experts.runtime import Kind, Spec, new_expert
+from wordofmouth.research.experts.reading import Kind, Spec
+from wordofmouth.research.experts.runtime import new_expert
 from wordofmouth.research.training.corpus import Corpus, Example
 from wordofmouth.research.training.lessons import LESSONS, Lesson, MaskedModel, MaskedWords
 from wordofmouth.research.training.loop import CHECKPOINT, Run
@@ -92,7 +93,7 @@ class School:
             record = asdict(progress) | {"examples": len(examples)}
             (draft / RECORD).write_text(json.dumps(record), encoding="utf-8")
             draft.rename(to)
-            (to.parent / CHECKPOINT).unlink()
+            (to.parent / CHECKPOINT).unlink(missing_ok=True)
         self._accelerator.wait_for_everyone()
 
     def _folder(self, kind: str, settings: dict[str, Any]) -> Path:

@@ -12,7 +12,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from wordofmouth.dialogue import Turn
 from wordofmouth.ingest.labels import Reference
-from wordofmouth.research.experts.runtime import MAX_RESPONSE_TOKENS, Expert
+from wordofmouth.research.experts.reading import MAX_RESPONSE_TOKENS
+from wordofmouth.research.experts.runtime import Expert
 from wordofmouth.research.training.corpus import Example, Knowledge
 from wordofmouth.research.training.settings import ExpertSettings, Schedule
 
@@ -86,7 +87,9 @@ class Labelled(Lesson):
 
     def context(self, example: Example) -> str:
         window, version = example.turns[-self.settings.turns :], example.dialogue_version
-        return self.expert.context([Turn(t.speaker, self.reword(t.text, version)) for t in window])
+        return self.expert.spec.context(
+            [Turn(t.speaker, self.reword(t.text, version)) for t in window]
+        )
 
     def snippet(self, reference: Reference, example: Example) -> str:
         return self.reword(self.knowledge.text(reference), example.knowledge_version)
@@ -179,7 +182,7 @@ class Generating(Labelled):
         if not example.label.response:
             return []
         knowledge = self.knowledge.named(example.label.knowledge)
-        return [(self.expert.prompt(example.turns, knowledge), example.label.response)]
+        return [(self.expert.spec.prompt(example.turns, knowledge), example.label.response)]
 
     def forward(self, batch: Batch) -> torch.Tensor:
         tokenizer, network = self.expert.tokenizer, self.expert.network

@@ -87,7 +87,8 @@ class Run:
             if checking:
                 self._validate(checks)
             progress.cpu_seconds = time.process_time() - started
-            if checking or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+            due = checking or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS
+            if due and progress.step < self._steps:
                 self._save(folder / CHECKPOINT)
                 saved_at = time.monotonic()
         self._lesson.eval().load_state_dict(self._best, strict=False)

@@ -7,7 +7,8 @@ from itertools import product
 from pathlib import Path
 from random import Random
 
-from wordofmouth.research.experts.runtime import Generator, Spec, on_best_device
+from wordofmouth.research.experts.reading import Spec
+from wordofmouth.research.experts.runtime import Generator, on_best_device
 from wordofmouth.research.training.corpus import Corpus, Example
 from wordofmouth.research.training.settings import Noise, Translator
 from wordofmouth.research.training.synonyms import Thesaurus

@@ -57,7 +57,7 @@ class Examiner:
     ) -> list[Saved]:
         generator = self._expert(name)
         prompts = [
-            generator.prompt(example.turns, self._knowledge.named(selection.knowledge))
+            generator.spec.prompt(example.turns, self._knowledge.named(selection.knowledge))
             for example, selection in zip(examples, selections, strict=True)
         ]
         written = self._remembered(

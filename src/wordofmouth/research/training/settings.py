@@ -10,7 +10,7 @@ from wordofmouth.research.ensemble.fitting import Method
 from wordofmouth.research.ensemble.objectives import Objective
 from wordofmouth.research.ensemble.similarities import weighted
 from wordofmouth.research.experts.fuzzy import FUZZY
-from wordofmouth.research.experts.runtime import Kind
+from wordofmouth.research.experts.reading import Kind
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Name = Annotated[str, Field(pattern="^[a-z0-9][a-z0-9-]*$")]
@@ -108,6 +108,13 @@ class Ensemble(BaseModel):
     unseen_share: Share | None = None
 
 
+class Sampling(BaseModel):
+    """How many responses each generator draws, and how many training responses vote with them."""
+
+    samples: Annotated[int, Field(ge=1, le=256)]
+    precedents: Annotated[int, Field(ge=0, le=256)] = 0
+
+
 class Responding(BaseModel):
     """`post` feeds each selector's own set to each generator; `pre`, the ensemble's set.
 
@@ -118,11 +125,14 @@ class Responding(BaseModel):
     ensemble: Literal["pre", "post"] = "pre"
     objectives: list[Objective] = []
     beams: PositiveInt = 5
+    sampling: Sampling | None = None
     similarities: Annotated[dict[str, PositiveFloat], Field(min_length=1)] = {"rouge_l": 1.0}
 
     @model_validator(mode="after")
-    def _knows_similarities(self) -> Self:
+    def _can_be_run(self) -> Self:
         weighted(self.similarities)
+        if self.sampling and (self.ensemble == "post" or self.objectives):
+            raise ValueError("`sampling` goes with neither `objectives` nor a `post` ensemble")
         return self
 
 
