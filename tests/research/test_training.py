@@ -141,7 +141,7 @@ def test_training_replaces_no_one_elses_files(wom, recipe_text, refused, tmp_pat
 
 @pytest.mark.parametrize("name", ["ke", "ke-small", "zhu", "zhu-small"])
 def test_the_papers_recipes_are_valid(name):
-    table = read_recipe(RECIPES / f"{name}.toml")
+    table = read_recipe(RECIPES / f"{name}.toml") | {"data": "data"}
     assert table.pop("system") == "papers"
     assert len(check(table, Recipe).select.experts) >= 3
 
