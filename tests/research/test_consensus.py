@@ -50,7 +50,7 @@ def test_precedents_are_the_likest_turns_under_this_turns_names():
         ]
     )
     near, far = precedents.likest("Quiet at night?", [(r"OAK \1", "Loud trams.")], 2)
-    assert near.response == r"No, the Oak \1 is loud." and "eggs" in far.response
+    assert near.response == r"No, the Oak \1 is loud." and far.response == "Both are loud."
     assert near.say > far.say and not near.applies
     votes = precedents.likest("Quiet?", [("WREN", "Loud trams.")], 3)
     assert [vote.applies for vote in votes] == [True, False, False]
