@@ -130,9 +130,10 @@ def pack(lengths: Sequence[int], tokens: Floats, **columns: Floats) -> bytes:
     records["length"] = lengths
     for name, column in columns.items():
         if column.ndim > 1:
-            column, scale = quantized(column, 127, axis=1)
+            records[name], scale = quantized(column, 127, axis=1)
             records[f"{name}_scale"] = scale[:, 0]
-        records[name] = column
+        else:
+            records[name] = column
     high, low = np.split(np.rint(TOKEN_SCALE * tokens).clip(-8, 7).astype(np.int8), 2, 1)
     pairs = high * 16 | low & 15
     return records.nbytes.to_bytes(4, "little") + records.tobytes() + pairs.tobytes()
