@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Protocol
 
-from wordofmouth.answer import Answer, Evidence, Style, Topic
+from wordofmouth.answer import Answer, Evidence, Style, Theme, Topic
 from wordofmouth.languages.replies import fluent_replies
 from wordofmouth.languages.vocabulary import table
 from wordofmouth.models.encoder import Encoder
@@ -136,8 +136,8 @@ def _requoted(draft: Draft, teller: _Teller) -> str:
         """Of the themes that it is evidence for, it is quoted under the last one named."""
         before = answer.text[: quoted[item][0]]
         themes = sorted(answer.themes, key=lambda theme: -before.rfind(theme.name))
-        asked = [own for own in (*themes, *answer.topics) if item in own.evidence]
-        question = asked[0].question if asked else answer.question
+        parts: list[Theme | Topic] = [*themes, *answer.topics]
+        question = next((own.question for own in parts if item in own.evidence), answer.question)
         text = question or table("en", "points")["questions"]["overall"]
         return Source(item, text, vectors_of(text), narrow=bool(question))
 
