@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wordofmouth import Assistant
 from wordofmouth.dialogue import Turn
 from wordofmouth.languages.replies import replies
 from wordofmouth.stages.understand.language import language_of, languages_of
 from wordofmouth.stages.understand.mentions import mask_names
+from wordofmouth.store.filters import NO_FILTERS
 from wordofmouth.store.lexicon import ENGLISH, codes, language
 
 
@@ -106,3 +108,41 @@ def abroad(catalogue):
 )
 def test_names_are_found_in_any_script(abroad, code, text, expected):
     assert mask_names(text, abroad.finder.find(text, language(code))) == expected
+
+
+@pytest.fixture(scope="module")
+def multilingual(town):
+    with Assistant.open(town.path, model="multilingual") as assistant:
+        yield assistant
+
+
+def planned(assistant, *texts):
+    turns = tuple(Turn("U", text) for text in texts)
+    return assistant.planner.plan(turns, assistant.finder.resolve("lotus"), NO_FILTERS)
+
+
+@pytest.mark.parametrize(
+    "text", ["Hur är maten?", "كيف هو الطعام؟", "อาหารอร่อยไหม", "Ortam güzel mi", "环境怎么样"]
+)
+def test_a_question_in_a_language_without_words_is_about_a_topic(multilingual, text):
+    plan = planned(multilingual, text)
+    assert (plan.kind, [entity.id for entity in plan.entities]) == ("topic", ["lotus"])
+    assert [question.text for question in plan.questions] == [text]
+
+
+@pytest.mark.parametrize(
+    ("code", "question", "follow_up"),
+    [
+        ("es", "¿Qué opinan las familias de los postres?", "¿y en Zorbalis?"),
+        ("fr", "Que pensent les familles des desserts ?", "et chez Zorbalis ?"),
+        ("de", "Was halten Familien von den Desserts?", "und im Zorbalis?"),
+        ("it", "Cosa pensano le famiglie dei dolci?", "e da Zorbalis?"),
+        ("pt", "O que as famílias acham das sobremesas?", "e no Zorbalis?"),
+        ("nl", "Wat vinden gezinnen van de toetjes?", "en bij Zorbalis?"),
+    ],
+)
+def test_a_follow_up_keeps_the_question_in_each_language(multilingual, code, question, follow_up):
+    first, plan = planned(multilingual, question), planned(multilingual, question, follow_up)
+    assert (plan.language, [entity.id for entity in plan.entities]) == (code, ["zorba"])
+    assert plan.filters.to_dict() == {"traveller_type": "family"}
+    assert [q.text for q in plan.questions] == [q.text for q in first.questions] != []

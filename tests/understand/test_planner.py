@@ -71,6 +71,14 @@ def test_a_ranking_has_a_question_for_each_wish(town):
     assert asked(plan) == ["calm?", "puddings?"]
 
 
+def test_a_wish_is_put_to_a_hosts_one_offer_but_not_to_the_users_last_entity(town):
+    wish = "somewhere quiet, with decent pillows"
+    offered = town.plan("I need a bed.", "S: I recommend Tarvin Lodge.", wish)
+    assert (offered.kind, ids(offered.entities)) == ("topic", ["tarvin"])
+    asked_of = town.plan("Where is Tarvin Lodge?", "S: Tarvin Lodge is on the quay.", wish)
+    assert (asked_of.kind, asked_of.entities) == ("ranking", ())
+
+
 def test_several_topics_are_asked_one_by_one(town):
     plan = town.plan("Are the towels fluffy and is the lift quick?", entity="nest")
     assert asked(plan) == ["Are the towels fluffy?", "is the lift quick?"]

@@ -19,7 +19,7 @@ _CUES = ("which", "several", "they", "single", "ranked")
 
 
 def options_of(history: History, text: str, act: str, fit: Callable[[Entity], float]) -> Options:
-    """The keys of each option's weights. `fit` is how well an entity's reviews answer."""
+    """Best first, with the keys of their weights. `fit` is how well an entity's reviews answer."""
     steps, language = [step for step in history.steps[::-1] if step.entities], history.language
     step, latest = steps[0], steps[0].entities
     other = next((s.entities for s in steps if not same_kind(s.entities[0], latest[0])), ())
@@ -49,8 +49,5 @@ def options_of(history: History, text: str, act: str, fit: Callable[[Entity], fl
             features += [f"fits better by {least}" for least in (0.2, 0.4, 0.6) if lead > least]
             features += ["kind named"] * bool(of_kind([first], language.nouns(text)))
         options[entities] = [f"{cue}|{feature}" for cue in cues for feature in features]
-    return options
-
-
-def best_option(options: Options) -> Entities:
-    return max(options, key=lambda own: sum(WEIGHTS.get(key, 0.0) for key in options[own]))
+    scores = {own: sum(WEIGHTS.get(key, 0.0) for key in keys) for own, keys in options.items()}
+    return dict(sorted(options.items(), key=lambda option: -scores[option[0]]))

@@ -108,13 +108,12 @@ def _in_context(phrase: Phrase, words: _Words, first: int, stop: int, is_small: 
         return FIRM * (capitals or (phrase.has_core and not phrase.typos))
     typed = words.is_type(stop) or phrase.words[-1] in language.types - known["part"]
     framed = before in known["definite"] or after in known["owning"]
-    strength = phrase.strength + 1.25 * capitals + 0.5 * (framed + typed)
+    is_called = before in known["naming"]
+    strength = phrase.strength + 1.25 * capitals + 0.5 * (framed + typed) + 2 * is_called
     strength += sum(rarities) - sum(map(ENGLISH.rarity, phrase.words))
-    if before in known["naming"]:
-        return strength + 2.0
     if before in known["indefinite"] or (before in known["locating"] and not phrase.leading):
         return min(strength - 1, FIRM if full and (coined or capitals) else LIKELY - 0.25)
-    is_marked = capitals or coined or typed or (full and framed) or stop - first > 2
+    is_marked = is_called or capitals or coined or typed or (full and framed) or stop - first > 2
     is_telling = phrase.leading or phrase.has_core
     # Among few names, an uncommon word is seldom one of them by chance.
     if is_small and is_telling and max(rarities) >= UNCOMMON:

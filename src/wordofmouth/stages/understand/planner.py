@@ -13,7 +13,7 @@ from wordofmouth.models.heads import Heads
 from wordofmouth.models.vectors import NAME_MASK, QuestionVectors, sigmoid
 from wordofmouth.stages.plan import Form, Plan, Question
 from wordofmouth.stages.protocols import Detector, Focus, Tracker
-from wordofmouth.stages.understand.choice import Options, best_option, options_of
+from wordofmouth.stages.understand.choice import Options, options_of
 from wordofmouth.stages.understand.conversation import Conversation
 from wordofmouth.stages.understand.filters import with_phrases
 from wordofmouth.stages.understand.history import History, distinct, kind_words, of_kind
@@ -56,10 +56,11 @@ class Planner:
         given = self.tracker and self.tracker.track(turns, entity, self.store, position)
         kind, focus = ("topic", given) if given else self._focus(talk, request)
         is_open = kind == "ranking" and not focus.entities
+        is_read = kind != "themes" and (focus.entities or is_open)
         return replace(
             plan,
             kind=cast(Kind, kind),
-            questions=self._questions(request, kind) if focus.entities or is_open else (),
+            questions=self._questions(request, kind) if is_read else (),
             entities=focus.entities,
             category=self._category(talk.utterance(request.turn), request) if is_open else None,
             candidates=focus.candidates[:MAX_CANDIDATES],
@@ -90,8 +91,11 @@ class Planner:
         entities, is_named = step.entities, step.turn == request.turn
         is_kept = history.page or request.utterance.labels["act"] == "ellipsis"
         if entities and not is_named and (not is_kept or act == "compare"):
-            entities = best_option(self.options(talk, history, request))
-        are_offers = not step.by_user and len(entities) > (act == "ranking")
+            entities = next(iter(self.options(talk, history, request)))
+        # A wish is put to a host's one offer, but "which hotel is quietest?" needs several.
+        is_old = any(own.by_user and own.entities == entities for own in history.steps)
+        least = act == "ranking" and (is_old or talk.turns[request.turn].text.endswith("?"))
+        are_offers = not step.by_user and len(entities) > least
         if act in RANKINGS and not (are_offers and follows_host(talk, request.turn)):
             if act == "ranking" or (len(entities) < 2 and not is_named):
                 return "ranking", Focus()
@@ -121,8 +125,6 @@ class Planner:
 
     def _questions(self, request: Request, kind: str) -> tuple[Question, ...]:
         utterance, text = request.utterance, request.utterance.question
-        if kind == "themes":
-            return ()
         if kind != "topic" or (request.topics and utterance.labels["act"] == "ranking"):
             topics = [" ".join(request.topics)] if kind == "trend" else request.topics[:MAX_TOPICS]
             is_fact = kind == "ranking" and not topics[1:] and utterance.labels["factual"] == "yes"

@@ -9,7 +9,7 @@ from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.heads import Heads
 from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.understand.mentions import LIKELY, Mention, mask_names
-from wordofmouth.store.lexicon import EVERYDAY, Language, word_list
+from wordofmouth.store.lexicon import EVERYDAY, UNCOMMON, Language, word_list
 
 _SHORT_NAME = 0.5  # How sure the heads must be of a faint mention. A fuller one needs less.
 _LONG_TURN = 400  # Characters. A story before the question would drown it.
@@ -98,5 +98,7 @@ class Utterance:
         language, words = self.language, self.language.stems(span.text)
         if not language.has_words and span.text == span.text.lower():
             return len(words) > 1 and not language.types.isdisjoint(words)
-        words = [w for w in words if not (span.text.islower() and language.is_slip(w))]
-        return any(language.rarity(w) >= EVERYDAY and w not in word_list("topic") for w in words)
+        is_plain = span.text.islower() and self.labels["act"] in ("topic", "ellipsis")
+        least = UNCOMMON if is_plain and not language.tags(words) else EVERYDAY
+        words = [w for w in words if language.rarity(w) >= least and w not in word_list("topic")]
+        return not all(map(language.is_slip, words))
