@@ -9,9 +9,10 @@ from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.heads import Heads
 from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.stages.understand.mentions import LIKELY, Mention, mask_names
-from wordofmouth.store.lexicon import EVERYDAY, UNCOMMON, Language, word_list
+from wordofmouth.store.lexicon import EVERYDAY, Language, word_list
 
 _SHORT_NAME = 0.5  # How sure the heads must be of a faint mention. A fuller one needs less.
+_NEW_NAME, _SURE_NAME = 0.75, 0.97  # The same for a name that the index lacks.
 _LONG_TURN = 400  # Characters. A story before the question would drown it.
 _FILTERS = ("period", "rating", "travellers")
 Model = tuple[Encoder, Heads]
@@ -98,7 +99,6 @@ class Utterance:
         language, words = self.language, self.language.stems(span.text)
         if not language.has_words and span.text == span.text.lower():
             return len(words) > 1 and not language.types.isdisjoint(words)
-        is_plain = span.text.islower() and self.labels["act"] in ("topic", "ellipsis")
-        least = UNCOMMON if is_plain and not language.tags(words) else EVERYDAY
-        words = [w for w in words if language.rarity(w) >= least and w not in word_list("topic")]
-        return not all(map(language.is_slip, words))
+        least = _NEW_NAME * (self.labels["act"] == "topic") if language.has_words else _SURE_NAME
+        words = [w for w in words if language.rarity(w) >= EVERYDAY and w not in word_list("topic")]
+        return span.naming > least and not all(map(language.is_slip, words))
