@@ -14,6 +14,7 @@ from wordofmouth.cluster import ordered_map
 from wordofmouth.dialogue import Turn
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.labels import Label, Reference
+from wordofmouth.stages.kinds.ranking import PLACES
 from wordofmouth.stages.protocols import Focus, Query, Selection
 from wordofmouth.store.pool import Entity, Pool
 from wordofmouth.store.store import Store
@@ -60,10 +61,15 @@ def _predict_batch(
 
 
 def as_label(answer: Answer) -> Label:
-    """The track has no `clarify` or `no_evidence`: those are targets with no knowledge."""
+    """The track has no `clarify` or `no_evidence`: those are targets with no knowledge.
+
+    Nor has it lists of themes or of a catalogue's leaders, which give only what they quote.
+    """
     if not answer.knowledge_seeking:
         return Label(False)
-    knowledge = dict.fromkeys(Reference.of(item.entity, item) for item in answer.evidence)
+    is_list = answer.kind == "themes" or len(answer.entities) >= PLACES
+    evidence = (e for e in answer.evidence if not is_list or f"[{e.citation}]" in answer.text)
+    knowledge = dict.fromkeys(Reference.of(item.entity, item) for item in evidence)
     return Label(True, tuple(knowledge), answer.text)
 
 
