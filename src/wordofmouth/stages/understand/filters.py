@@ -64,13 +64,12 @@ def _period(text: str, language: Language, newest: date) -> tuple[date | None, d
         day = _back(newest, "preceding" in has, unit)
         dates = [_months(day.year, *((1, 12) if unit == "year" else (day.month, day.month)))]
     since, until = min(dates)[0], max(end for _, end in dates)
-    if len(dates) == 1 and "after" in has:
-        return until + timedelta(1), None
-    if len(dates) == 1 and has & {"before", "until"}:
+    has = has if len(dates) == 1 else has & {"current"}
+    if has & {"before", "until"}:
         return None, until if "until" in has else since - timedelta(1)
     # "From 2016" is that year, but "from 2016 onwards" and "since 2016" have no end.
-    is_open = len(dates) == 1 and "since" in has
-    return since, None if is_open or ("current" in has and until >= newest) else until
+    is_open = has & {"since", "after"} or ("current" in has and until >= newest)
+    return until + timedelta(1) if "after" in has else since, None if is_open else until
 
 
 def _dates(

@@ -96,5 +96,6 @@ def _alone(talk: Conversation, turn: int) -> Request:
         intent = "database"
     topics = utterance.topics or [utterance.question.rstrip("?")]
     topics = topics if is_specific or act == "ellipsis" else []
-    wanted = None if side == "both" else cast(Polarity, side)
+    is_either = side == "both" or (side == "positive" and "rating" in utterance.phrases)
+    wanted = None if is_either else cast(Polarity, side)
     return Request(act, cast(Intent, intent), utterance, turn, topics, utterance.phrases, wanted)
