@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordofmouth.ingest.labels import Label, Reference, read_labels
+from wordofmouth.research.evaluation.predict import as_label
 from wordofmouth.research.evaluation.scores import score
 
 
@@ -100,3 +101,10 @@ def test_the_tracks_own_ids_are_written_as_numbers():
         "doc_type": "faq",
         "doc_id": 9,
     }
+
+
+def test_themes_give_the_track_only_what_they_quote(assistant):
+    answer = assistant.summary("Harbour Light")
+    quoted = [item for item in answer.evidence if f"[{item.citation}]" in answer.text]
+    assert 0 < len(quoted) < len(answer.evidence)
+    assert set(as_label(answer).knowledge) == {Reference.of(e.entity, e) for e in quoted}
