@@ -48,6 +48,7 @@ class Recipe:
     passes: int
     translated_texts: int = 0
     more_texts: dict[str, int] = field(default_factory=dict)
+    more_passes: dict[str, int] = field(default_factory=dict)
 
 
 def build(recipe: Recipe) -> None:
@@ -77,7 +78,8 @@ def build(recipe: Recipe) -> None:
             features = features_of(question(example.text), example.language)
             lessons.append(lesson_of(example, features))
             advance(1)
-    weights = fit(lessons + 2 * lessons[:_HARDEST], recipe.passes)
+    passes = recipe.more_passes.get(recipe.output, recipe.passes)
+    weights = fit(lessons + 2 * lessons[:_HARDEST], passes)
     weights["pairs"] = fit_pairs(track + others)
     halves = {name: np.ascontiguousarray(own, np.float16) for name, own in weights.items()}
     (bundle.folder / HEADS_FILE).write_bytes(save(halves, trained_on(bundle)))
