@@ -29,8 +29,8 @@ class Phrase:
         self.best = whole or base or closed
         self.whole, self.leading = bool(whole), any(fit.first == 0 for fit in self.best)
         self.has_core = any(not fit.name.core & ~fit.covered for fit in self.best)
-        entities = {fit.name.entity for fit in self.best}
-        self.entities = tuple(sorted(entities, key=lambda entity: entity.name + entity.id))
+        meant = {fit.name.entity for fit in self.best}
+        self.entities = tuple(sorted(meant, key=lambda entity: entity.name + entity.id))
 
     @cached_property
     def strength(self) -> float:

@@ -93,9 +93,10 @@ def build(recipe: Recipe) -> None:
             tests["pools"] = [writer.write(one, untidy=False) for one in templates][::_EVERY_SCORED]
         elif encoder.multilingual:
             tests.setdefault("translated", []).extend(own.write(one, False) for one in templates)
-    for name, own in filter(lambda test: test[1], tests.items()):
-        scores = accuracies(encoder, Heads.of(bundle), own)
-        print(f"{len(own):,} held-out turns, {name}:", *(f"{k} {v:.3f}" for k, v in scores.items()))
+    for name, turns in filter(lambda test: test[1], tests.items()):
+        scores = accuracies(encoder, Heads.of(bundle), turns)
+        shown = (f"{head} {share:.3f}" for head, share in scores.items())
+        print(f"{len(turns):,} held-out turns, {name}:", *shown)
 
 
 def _by_language(recipe: Recipe, held_out: bool) -> dict[str, list[Template]]:
