@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from wordofmouth.answer import Evidence, Tally, Theme, Topic
 from wordofmouth.languages.replies import ENGLISH, Replies, every_language, replies
 from wordofmouth.stages.aggregate.figures import figures_in
+from wordofmouth.stages.hits import Hits
 from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.stages.wording.counted import topic_text
 from wordofmouth.stages.wording.quotes import MAX_QUOTE_CHARACTERS, quote, uncited_quote
@@ -60,7 +61,8 @@ def test_english_follows_cldr_too(count, date, items):
 )
 def test_plurals_numbers_and_lists_are_the_languages_own(language, expected):
     topic = Topic("", (Tally("fern", "Fern", 12_500, 3, 2, 1),), (sentence("Good."),))
-    assert topic_text(topic, Question("", None), replies(language)).startswith(expected)
+    text = topic_text(topic, Question("", None), [Hits(None, ())], replies(language))
+    assert text.startswith(expected)
 
 
 def test_a_complaint_is_not_headed_with_praise():

@@ -58,6 +58,12 @@ def test_a_faithful_clause_passes(sentence, clause):
         ("Soft bed wide choice for breakfast", "there is a soft bed for breakfast", "keeps apart"),
         ("I took a small room and was surprised", "the small room was surprised", "keeps apart"),
         ("The steak was tough and the peas cold.", "the steak was tough and peas", "in the middle"),
+        ("The leaves kept blocking my drain.", "the leaves kept blocking", "in the middle"),
+        ("I bet the lake is warm in July.", "the lake is warm in July", "a hedge"),
+        ("After queueing for an hour...", "after queueing for an hour", "not a whole statement"),
+        ("Bright airy rooms", "the rooms were bright and airy", "keeps apart"),
+        ("The sauna was lukewarm.", "it was lukewarm", "loses its subject"),
+        ("The walk to town was dull.", "the walk was to town was dull", "of a phrase"),
     ],
 )
 def test_an_unfaithful_clause_does_not(sentence, clause, fault):

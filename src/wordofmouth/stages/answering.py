@@ -46,13 +46,13 @@ class Answerer:
             return answer if answer.suggestions else self._with_left_out(answer, (), say)
         if not _is_answerable(plan):
             return unanswered(plan)
-        answer, pools = self._first_answer(plan, second)
+        answer, pools, found = self._first_answer(plan, second)
         answer = replace(answer, language=say.language)
         if plan.shown and answer.evidence:
             answer = _further(answer, plan.shown, say)
         if reword and answer.status == "answered":
             is_plain = plan.kind == "topic" and not plan.side and not plan.shown
-            answer = reword(Draft(_queries(plan, pools), answer, is_plain))
+            answer = reword(Draft(_queries(plan, pools), answer, is_plain, found))
         if plan.filters and answer.status != "not_needed":
             answer = self._scoped(answer, plan, pools, say)
         answer = self._with_left_out(answer, pools, say)
@@ -68,19 +68,21 @@ class Answerer:
 
     def _first_answer(
         self, plan: Plan, second: "SecondReader | None"
-    ) -> tuple[Answer, Sequence[Pool]]:
+    ) -> tuple[Answer, Sequence[Pool], Sequence[list[Hits]]]:
         if plan.kind == "ranking":
-            return ranking_answer(self.reader, plan, self.store, self.catalogue)
+            return *ranking_answer(self.reader, plan, self.store, self.catalogue), ()
         generation = self.store.generation
         pools = [self.store.pool(entity.id, plan.filters) for entity in plan.entities]
         if make := {"themes": themes_answer, "trend": trend_answer}.get(plan.kind):
-            return make(self.reader, plan, pools), pools
+            return make(self.reader, plan, pools), pools, ()
         queries = _queries(plan, pools)
         if not second:
-            return topic_answer(self.reader, queries, list(map(self.reader.read, queries))), pools
+            found = list(map(self.reader.read, queries))
+            return topic_answer(self.reader, queries, found), pools, found
         reading = second.read(self.reader, queries, generation)
         answer = topic_answer(self.reader, queries, reading.found)
-        return replace(answer, reader=reading.reader, reader_fallback=reading.failure), pools
+        answer = replace(answer, reader=reading.reader, reader_fallback=reading.failure)
+        return answer, pools, reading.found
 
     def _with_left_out(self, answer: Answer, pools: Sequence[Pool], say: Replies) -> Answer:
         """Those of the pools, or of the whole store where there was none to read."""
@@ -123,7 +125,8 @@ def topic_answer(reader: Reader, queries: Sequence[Query], found: Sequence[list[
     if whole.evidence:
         answer = replace(answer, evidence=whole.evidence, topics=parts, values=whole.values)
         if not plan.side:
-            return replace(answer, text=counted.counted_text(parts or topics, plan.questions, say))
+            text = counted.counted_text(parts or topics, plan.questions, found, say)
+            return replace(answer, text=text)
         answer = cited_anew(answer, (e for e in whole.evidence if e.polarity == plan.side))
         own = answer.topics or [Topic(whole.question, answer.entities, answer.evidence)]
         text = further.side_text(own, plan.side, say)

@@ -1,5 +1,6 @@
 """The steps that a bundle may replace, and the small values that they take and give."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -7,6 +8,7 @@ from wordofmouth.answer import Answer, Intent
 from wordofmouth.dialogue import Turn
 from wordofmouth.models.encoder import Encoder
 from wordofmouth.models.vectors import Floats, Rows
+from wordofmouth.stages.hits import Hits
 from wordofmouth.stages.plan import Plan, Question
 from wordofmouth.store.pool import Entity, Pool
 from wordofmouth.store.store import Store
@@ -45,12 +47,14 @@ class Selection:
 class Draft:
     """An `answered` turn in the `counted` wording, for a responder to reword.
 
-    A `plain` one is the first answer on a topic, with both of its sides.
+    A `plain` one is the first answer on a topic, with both of its sides. Its queries `found`
+    those hits in each of their pools.
     """
 
     queries: tuple[Query, ...]
     answer: Answer
     plain: bool = True
+    found: Sequence[Sequence[Hits]] = ()
 
 
 class Detector(Protocol):

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from wordofmouth.answer import Evidence, Tally, Topic, Value
 from wordofmouth.languages.replies import ENGLISH, Replies
 from wordofmouth.stages.aggregate.comparison import winner
+from wordofmouth.stages.hits import Hits
 from wordofmouth.stages.plan import Plan, Question
+from wordofmouth.stages.wording.footing import Footing
 from wordofmouth.stages.wording.quotes import quote
 
 THIN_EVIDENCE = 2
@@ -18,13 +20,16 @@ _STRAY_STANCES = 0.14
 
 
 def counted_text(
-    topics: Sequence[Topic], questions: Sequence[Question], say: Replies = ENGLISH
+    topics: Sequence[Topic],
+    questions: Sequence[Question],
+    found: Sequence[Sequence[Hits]],
+    say: Replies = ENGLISH,
 ) -> str:
     if len(topics) == 1:
-        return topic_text(topics[0], questions[0], say)
+        return topic_text(topics[0], questions[0], found[0], say)
     return " ".join(
-        f"{capitalized(topic.question)} {topic_text(topic, question, say)}"
-        for topic, question in zip(topics, questions, strict=True)
+        f"{capitalized(topic.question)} {topic_text(topic, question, hits, say)}"
+        for topic, question, hits in zip(topics, questions, found, strict=True)
     )
 
 
@@ -47,14 +52,16 @@ def clarify_text(plan: Plan, say: Replies = ENGLISH) -> str:
     return opening + say("clarify.several", names=say.listed(labels, "or"))
 
 
-def topic_text(topic: Topic, question: Question, say: Replies = ENGLISH) -> str:
+def topic_text(
+    topic: Topic, question: Question, found: Sequence[Hits], say: Replies = ENGLISH
+) -> str:
     sentences: list[str] = []
-    for tally in topic.entities:
+    for tally, hits in zip(topic.entities, found, strict=True):
         evidence = [item for item in topic.evidence if item.entity == tally.id]
         reviews = [item for item in evidence if item.kind == "review"]
         faq = next((item for item in evidence if item.kind == "faq"), None)
         faq = faq if question.factual or not tally.mentions else None
-        sentences.append(verdict_text(tally, len(topic.entities) > 1, say))
+        sentences.append(verdict_text(tally, Footing(question, hits), len(topic.entities) > 1, say))
         if faq:
             sentences.append(
                 say("topic.faq", name=tally.name, quote=quote(faq, topic.question, say))
@@ -71,13 +78,20 @@ def topic_text(topic: Topic, question: Question, say: Replies = ENGLISH) -> str:
     return " ".join(filter(None, sentences))
 
 
-def verdict_text(tally: Tally, named: bool, say: Replies = ENGLISH) -> str:
+def verdict_text(tally: Tally, footing: Footing, named: bool, say: Replies = ENGLISH) -> str:
     if tally.verdict is None:
         return ""
-    if tally.verdict != "mixed":
-        key = f"mostly_{tally.verdict}" if tally.yes and tally.no else tally.verdict
+    is_split = tally.yes and tally.no
+    if tally.verdict == "mixed":
+        key = "disputed" if is_split else "against_faq"
+        if not (footing.is_said("yes") and footing.is_said("no")):
+            if footing.faq:
+                return ""
+            key = "unsettled"
+    elif (firmness := footing.firmness(tally.verdict)) != "firm":
+        key = f"{firmness}_{tally.verdict}"
     else:
-        key = "disputed" if tally.yes and tally.no else "against_faq"
+        key = f"mostly_{tally.verdict}" if is_split else tally.verdict
     text = say(f"verdict.{key}")
     return say("verdict.named", name=tally.name, verdict=text) if named else f"{capitalized(text)}."
 

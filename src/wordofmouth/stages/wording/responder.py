@@ -13,6 +13,7 @@ from wordofmouth.models.encoder import Encoder
 from wordofmouth.stages.protocols import Draft
 from wordofmouth.stages.wording.checks import Clause, Source, fault
 from wordofmouth.stages.wording.fluent import Part, topic_text
+from wordofmouth.stages.wording.footing import Footing
 from wordofmouth.stages.wording.quotes import MAX_QUOTE_CHARACTERS
 
 MAX_SOURCES = 48
@@ -104,8 +105,11 @@ def _composed(draft: Draft, teller: _Teller) -> str:
     ]
     brief = len(topics) * len(answer.entities) > 1
     parts = [
-        [Part(topic, query.question, tally, brief) for tally in topic.entities]
-        for query, topic in zip(draft.queries, topics, strict=True)
+        [
+            Part(topic, tally, Footing(query.question, hits), brief)
+            for tally, hits in zip(topic.entities, found, strict=True)
+        ]
+        for query, topic, found in zip(draft.queries, topics, draft.found, strict=True)
     ]
     teller.ask(
         Source(

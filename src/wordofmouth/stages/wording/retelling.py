@@ -16,7 +16,7 @@ _REACH = 3  # How many content words a negation or a hedge governs.
 
 @dataclass(frozen=True)
 class Grammar:
-    """The `[words]` of a language's fluent.toml, as stems, and its `[spellings]`."""
+    """The `[words]` of a language's fluent.toml, as stems, its `[spellings]` and `[clauses]`."""
 
     plain: frozenset[str]
     first_person: frozenset[str]
@@ -27,6 +27,10 @@ class Grammar:
     joiners: frozenset[str]
     fillers: frozenset[str]
     spellings: tuple[tuple[str, str], ...]
+    broken: tuple[str, ...]
+    links: frozenset[str] = frozenset()
+    copulas: frozenset[str] = frozenset()
+    subjects: frozenset[str] = frozenset()
 
     def tokens(self, text: str) -> list[str]:
         text = text.lower()
@@ -68,7 +72,37 @@ class Grammar:
             return "joins words that its sentence keeps apart"
         if self.joiners & {*written[-2:-1]} and {*tokens[end : end + 1]} - breaks - self.turns:
             return "stops in the middle of a statement"
+        if any(re.search(pattern, clause, re.IGNORECASE) for pattern in self.broken):
+            return "is not a whole statement"
+        return self._seam_fault(written, tokens, start, end)
+
+    def _seam_fault(
+        self, written: list[str], tokens: list[str], start: int, end: int
+    ) -> str | None:
+        """The clause begins and ends where a statement does, and makes no two of one."""
+        taken = tokens[start:end]
+        if _count(written, self.joiners) > _count(taken, self.joiners | _STOPS):
+            return "joins words that its sentence keeps apart"
+        if _count(written, self.copulas) > max(1, _count(tokens, self.copulas)):
+            return "makes a statement of a phrase"
+        before = next((t for t in reversed(tokens[:start]) if not self._is_slight(t)), ".")
+        if written[0] in self.subjects and self._runs_on(before):
+            return "loses its subject"
+        # With no stop, as in many reviews, nothing shows where one statement ends.
+        after = next((t for t in tokens[end:] if self.is_content(t) or self._is_seam(t)), ".")
+        if self.links and tokens[-1] in _STOPS and self._runs_on(after):
+            return "stops in the middle of a statement"
         return None
+
+    def _is_slight(self, token: str) -> bool:
+        is_little = token in self.plain or token in self.fillers
+        return is_little and not (token in self.subjects or self._is_seam(token))
+
+    def _is_seam(self, token: str) -> bool:
+        return any(token in own for own in (_STOPS, self.links, self.turns, self.joiners))
+
+    def _runs_on(self, token: str) -> bool:
+        return self.is_content(token) and not (self._is_seam(token) or token in self.fillers)
 
     def _before(self, tokens: list[str]) -> Iterator[str]:
         """The last few content words, back to a stop or a turn."""
@@ -89,7 +123,13 @@ class Grammar:
 def grammar(language: str) -> Grammar:
     tables = table(language, "fluent")
     words = {key: frozenset(map(_stem, own.split())) for key, own in tables["words"].items()}
-    return Grammar(**words, spellings=tuple(tables.get("spellings", {}).items()))
+    spellings, clauses = tables.get("spellings", {}), tables.get("clauses", {})
+    broken = tuple(clauses.get("broken", ()))
+    return Grammar(**words, spellings=tuple(spellings.items()), broken=broken)
+
+
+def _count(tokens: list[str], words: frozenset[str]) -> int:
+    return sum(token in words for token in tokens)
 
 
 def _stem(token: str) -> str:

@@ -1,0 +1,71 @@
+"""How firmly one entity's sentences bear out what a text may state."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from wordofmouth.stages.hits import Hit, Hits
+from wordofmouth.stages.plan import Question
+from wordofmouth.stages.read.signals import word_weights
+from wordofmouth.stages.read.words import WORD, stem
+
+Firmness = Literal["firm", "probable", "possible"]
+
+# Probabilities, both of bearing on the question and of the side taken.
+LIKELY, SURE, CERTAIN, _ALONE = 0.7, 0.9, 0.96, 0.98
+_FEW, _MANY = 3, 5  # Reviews.
+_KEY_SHARE, _SHORTEST_KEY = 0.6, 4
+_OPPOSITES = {"yes": "no", "no": "yes", "positive": "negative", "negative": "positive"}
+
+
+@dataclass(frozen=True)
+class Footing:
+    question: Question
+    hits: Hits
+
+    def sure(self, side: str | None = None, least: float = SURE) -> Iterator[Hit]:
+        """The review sentences that surely bear on the question, and surely take any `side`."""
+        for hit in self.hits.found:
+            if hit.score < least:
+                return
+            is_on_side = side in (hit.stance, hit.polarity) and hit.certainty >= least
+            if hit.snippet.kind == "review" and (side is None or is_on_side):
+                yield hit
+
+    def reviews(self, side: str | None = None, least: float = SURE) -> set[str]:
+        return {hit.snippet.document for hit in self.sure(side, least)}
+
+    def firmness(self, side: str) -> Firmness:
+        """Praise of something wider often reads as sure, so few reviews must name the matter."""
+        if self.faq and self.faq.stance == side and self.faq.score >= SURE:
+            return "firm"
+        own, against = len(self.reviews(side)), len(self.reviews(_OPPOSITES[side]))
+        if own > against:
+            if own >= _MANY or len(self.reviews(side, CERTAIN)) >= _FEW:
+                return "firm"
+            if any(self.names(hit.snippet.text) for hit in self.sure(side)):
+                return "firm" if own > 1 else "probable"
+            if own > 1 or any(self.sure(side, _ALONE)):
+                return "probable"
+        return "probable" if len(self.reviews(side, LIKELY)) >= _MANY + against else "possible"
+
+    def is_said(self, stance: str) -> bool:
+        return any(self.sure(stance)) or bool(self.faq and self.faq.stance == stance)
+
+    def names(self, text: str) -> bool:
+        """Whether it has the words of the question that the reader weighs most."""
+        return self._keys <= set(map(stem, WORD.findall(text)))
+
+    @cached_property
+    def faq(self) -> Hit | None:
+        """The one that has a say in the verdict."""
+        faqs = (hit for hit in self.hits.found if hit.snippet.kind == "faq")
+        return next(faqs, None) if self.question.factual else None
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        weights = word_weights(self.question.vectors)
+        top = max(weights.values(), default=0)
+        heavy = (key for key, weight in weights.items() if weight >= _KEY_SHARE * top)
+        return {key for key in heavy if len(key) >= _SHORTEST_KEY or weights[key] == top}
