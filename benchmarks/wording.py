@@ -32,31 +32,30 @@ _ENTITIES, _FEWEST_REVIEWS, _MOST_REVIEWS = 6, 8, 60
 
 # Model-written, for the exports that are in English. The style was not developed on them.
 QUESTIONS = {
-    "booking.csv": "Is the bathroom nice? | Are the beds comfortable? | Is there a gym? | "
-    "How is the location? | Does the air conditioning work? | Is it good value? | "
-    "Was check-in smooth? | Is there a bar? | What is the decor like? | Can you get an upgrade? | "
-    "Is the wifi reliable? | Do the rooms have a view? | Is it dirty? | How are the toiletries? | "
-    "Does it have a sauna? | Is the shower good? | How far is the station? | "
-    "What do people complain about?",
-    "airbnb-reviews.csv.gz": "Is it clean? | Is the neighborhood safe? | How is the kitchen? | "
-    "Is check-in complicated? | Is it loud at night? | Are there stairs? | Is there a backyard? | "
-    "How far is downtown? | Is it cramped? | Are pets allowed? | Does it match the photos? | "
-    "What is the bathroom like? | Is there a hot tub? | Is it good for a work trip? | "
-    "Is coffee provided? | What do guests like most?",
-    "trustpilot.csv": "Are the staff knowledgeable? | Do they respond quickly? | "
-    "Is it hard to get a refund? | Are the rates good? | Can they be trusted? | "
-    "Is signing up simple? | Do they freeze accounts? | How is the website? | "
-    "How much do they charge? | Would customers recommend them? | Are transactions fast? | "
-    "Is it easy to reach someone by phone?",
-    "amazon.json.gz": "Is it worth the price? | Does it fit properly? | Does it last? | "
-    "Was shipping fast? | Is it flimsy? | Are the instructions clear? | Does it leak? | "
-    "Would people buy it again? | How does it compare with the original part? | "
-    "What do buyers think of it?",
-    "tripadvisor.csv": "Are the desserts good? | Is it noisy? | Do you need a reservation? | "
-    "How is the wine? | Are the portions small? | Can you sit outside? | Is the wait long? | "
-    "What is the atmosphere like? | Do the waiters speak English? | How is the fish? | "
-    "Is it good for children? | How much is a main course? | Is the location convenient? | "
-    "Are the fries good?",
+    "booking.csv": "Is the breakfast worth having? | Are the rooms soundproof? | "
+    "Is there a pool? | How is the reception? | Does the heating work? | Is it overpriced? | "
+    "Was check-out quick? | Is there a minibar? | What are the pillows like? | "
+    "Can you store luggage? | Is the restaurant good? | Do the rooms have a bathtub? | "
+    "Is it dated? | How is the room service? | Does it have a lift? | Are the rooms spacious? | "
+    "How far are the sights? | What do guests praise?",
+    "airbnb-reviews.csv.gz": "Is the host responsive? | Is parking easy? | How is the bed? | "
+    "Is it hard to find? | Is it cold in winter? | Is there a washer? | Is there a balcony? | "
+    "How far are the restaurants? | Is it private? | Are towels provided? | "
+    "Would guests stay again? | What is the decor like? | Is there air conditioning? | "
+    "Is it good for families? | Does it smell? | What are the downsides?",
+    "trustpilot.csv": "Is support polite? | Do they keep their promises? | "
+    "Is it hard to cancel? | Are there hidden fees? | Is my money safe? | "
+    "Is verification quick? | Do they send spam? | How is the app? | "
+    "How long does a transfer take? | Is it good for beginners? | Do they solve problems? | "
+    "What goes wrong most often?",
+    "amazon.json.gz": "Is it easy to install? | Is it well made? | Does it work as described? | "
+    "Was it packed well? | Is it expensive? | Do you need tools? | Does it break? | "
+    "Did it fix the problem? | How is the quality? | What are its pros and cons?",
+    "tripadvisor.csv": "Is the steak good? | Is it crowded? | Do they take cards? | "
+    "How is the coffee? | Are the prices high? | Is there a vegetarian option? | "
+    "Is the service slow? | What is the interior like? | Are the waiters friendly? | "
+    "How are the mussels? | Is it good for a date? | How much is a bottle of wine? | "
+    "Is the menu varied? | Is the bread fresh?",
 }
 
 README = """# Judging the wording

@@ -391,3 +391,17 @@ def test_a_word_of_other_names_does_not_leave_the_page(reviewed):
     )
     answer = assistant.answer("How far is the cathedral?", entity="Fern Hotel")
     assert [value.text for value in answer.values] == ["five minutes"]
+
+
+@pytest.mark.parametrize(
+    ("reviews", "opening"),
+    [
+        (["The sauna was lovely.", "We enjoyed the sauna.", "A very hot sauna."], "Yes. "),
+        (["The sauna was lovely."], "Probably. "),
+        (["There is no sauna."], "Probably not. "),
+    ],
+)
+def test_a_verdict_is_as_firm_as_its_reviews(reviewed, reviews, opening):
+    answer = reviewed("Breakfast was tasty.", *reviews).answer("Is there a sauna?")
+    assert answer.text.startswith(opening)
+    assert answer.entities[0].verdict == ("no" if "not" in opening else "yes")

@@ -20,7 +20,7 @@ from wordofmouth.stages.wording.retelling import grammar
 # Gives a sentence's checked clause, if it has one.
 Tell = Callable[[Evidence], str | None]
 
-_TRIES, _CLOSEST, _FIGURES_SHOWN, _FRESH_WORDS = 6, 3, 4, 2
+_TRIES, _CLOSEST, _FIGURES_SHOWN, _FRESH_WORDS = 4, 3, 4, 2
 _SHORT = 120  # Characters. Longer sentences are retold less well.
 _MOST, _MINORITY = 2 / 3, 1 / 3
 # A smaller minority of stances is most often a misreading, unless a clause of it reads the same.
@@ -50,7 +50,7 @@ class Part:
             sides = [self._sure(None, LIKELY) or self._reviews[:_CLOSEST]]
         elif larger not in self._sides and (likely := self._sure(larger, LIKELY)):
             sides = [likely, *sides]
-        elif len(sides) == 1 and larger in self._sides:
+        elif [*self._sides] == [larger] and not any(self.footing.names(e.text) for e in sides[0]):
             sides = [self._sure(larger, LIKELY)]
         mild = ([item for item in side if not item.serious] for side in sides)
 
@@ -166,7 +166,7 @@ class Part:
             chosen += list(islice(filter(tell, side), 1)) or quoted
         if not chosen:
             return ""
-        turn, first = "but" if len(self._sides) > 1 else "and", chosen[0]
+        turn, first = "but", chosen[0]
         if len(chosen) == 1 and not self.brief:
             turn, chosen = "and", [first, *islice(self._further(first, tell), 1)]
         key = "reason.first" if first.score >= LIKELY else "reason.closest"

@@ -12,8 +12,9 @@ from wordofmouth.stages.read.words import WORD, stem
 
 Firmness = Literal["firm", "probable", "possible"]
 
-# Probabilities, both of bearing on the question and of the side taken.
-LIKELY, SURE, CERTAIN, _ALONE = 0.7, 0.9, 0.96, 0.98
+# Probabilities of bearing on the question.
+LIKELY, SURE, CERTAIN, _PLAIN = 0.7, 0.9, 0.96, 0.98
+_SURE_OF_A_SIDE = 0.8
 _FEW, _MANY = 3, 5  # Reviews.
 _KEY_SHARE, _SHORTEST_KEY = 0.6, 4
 _OPPOSITES = {"yes": "no", "no": "yes", "positive": "negative", "negative": "positive"}
@@ -26,10 +27,11 @@ class Footing:
 
     def sure(self, side: str | None = None, least: float = SURE) -> Iterator[Hit]:
         """The review sentences that surely bear on the question, and surely take any `side`."""
+        certainty = max(_SURE_OF_A_SIDE, least**2)
         for hit in self.hits.found:
             if hit.score < least:
                 return
-            is_on_side = side in (hit.stance, hit.polarity) and hit.certainty >= least
+            is_on_side = side in (hit.stance, hit.polarity) and hit.certainty >= certainty
             if hit.snippet.kind == "review" and (side is None or is_on_side):
                 yield hit
 
@@ -42,11 +44,12 @@ class Footing:
             return "firm"
         own, against = len(self.reviews(side)), len(self.reviews(_OPPOSITES[side]))
         if own > against:
-            if own >= _MANY or len(self.reviews(side, CERTAIN)) >= _FEW:
+            certain, plain = (len(self.reviews(side, least)) for least in (CERTAIN, _PLAIN))
+            if own >= _MANY or certain >= _FEW or plain > 1:
                 return "firm"
             if any(self.names(hit.snippet.text) for hit in self.sure(side)):
                 return "firm" if own > 1 else "probable"
-            if own > 1 or any(self.sure(side, _ALONE)):
+            if own > 1 or plain:
                 return "probable"
         return "probable" if len(self.reviews(side, LIKELY)) >= _MANY + against else "possible"
 

@@ -8,6 +8,8 @@ from wordofmouth.stages.wording.quotes import quote
 
 SIDES: tuple[Polarity, ...] = ("positive", "negative")
 _OF_ONE_SIDE, _OF_EACH_SIDE = 5, 3
+# Where nearly everyone is pleased, what reads as a complaint is often a tip or a story.
+_FEW_UNHAPPY = 0.1
 
 
 def themes_text(
@@ -19,7 +21,8 @@ def themes_text(
         sentences.append(overall_text(tally, say))
         for own in sides if tally.reviews else ():
             shown = on_side([theme for theme in themes if theme.entity == tally.id], own)
-            sentences.append(_points(shown[: max(2, most // len(tallies))], own, say))
+            is_faint = own == "negative" and tally.negative < _FEW_UNHAPPY * tally.positive
+            sentences.append(_points(shown[: max(2, most // len(tallies))], own, is_faint, say))
     return " ".join(sentences)
 
 
@@ -42,7 +45,7 @@ def overall_text(tally: Tally, say: Replies = ENGLISH) -> str:
     return say("themes.overall", name=tally.name, **counts)
 
 
-def _points(themes: Sequence[Theme], side: Polarity, say: Replies) -> str:
+def _points(themes: Sequence[Theme], side: Polarity, is_faint: bool, say: Replies) -> str:
     if not themes:
         return say(f"themes.no_{side}")
     points: list[str] = []
@@ -55,7 +58,7 @@ def _points(themes: Sequence[Theme], side: Polarity, say: Replies) -> str:
         )
         key, words = "themes.next" if points else "themes.first", quote(best, theme.name, say)
         points.append(say(key, theme=name, n=saying(theme, side), quote=words))
-    return say(f"themes.{side}", points="; ".join(points))
+    return say("themes.faint" if is_faint else f"themes.{side}", points="; ".join(points))
 
 
 def _matter(theme: Theme, quoted: Evidence) -> str:
