@@ -105,6 +105,7 @@ class Part:
         for side, count in self._counts.items():
             own = self._sure(side)
             if sides and count <= _MINORITY * self.tally.mentions:
+                own = own if self.question.form == "yes_no" else self._sure(side, LIKELY)
                 certain = {item.citation for item in self._sure(side, CERTAIN)}
                 own = [e for e in own if e.citation in certain or self.footing.names(e.text)]
             if side == "no" and self.question.factual and len(self._counts) > 1:

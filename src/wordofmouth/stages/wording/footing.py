@@ -14,7 +14,7 @@ Firmness = Literal["firm", "probable", "possible"]
 
 # Probabilities of bearing on the question.
 LIKELY, SURE, CERTAIN, _PLAIN = 0.7, 0.9, 0.96, 0.98
-_SURE_OF_A_SIDE = 0.8
+_SURE_OF_A_SIDE, _MORE_LIKELY = 0.8, 0.5
 _FEW, _MANY = 3, 5  # Reviews.
 _KEY_SHARE, _SHORTEST_KEY = 0.6, 4
 _OPPOSITES = {"yes": "no", "no": "yes", "positive": "negative", "negative": "positive"}
@@ -43,15 +43,23 @@ class Footing:
         if self.faq and self.faq.stance == side and self.faq.score >= SURE:
             return "firm"
         own, against = len(self.reviews(side)), len(self.reviews(_OPPOSITES[side]))
-        if own > against:
-            certain, plain = (len(self.reviews(side, least)) for least in (CERTAIN, _PLAIN))
-            if own >= _MANY or certain >= _FEW or plain > 1:
-                return "firm"
-            if any(self.names(hit.snippet.text) for hit in self.sure(side)):
-                return "firm" if own > 1 else "probable"
-            if own > 1 or plain:
-                return "probable"
+        plain = len(self.reviews(side, _PLAIN))
+        is_ample = own >= _MANY or plain > 1 or len(self.reviews(side, CERTAIN)) >= _FEW
+        if (own > against and is_ample) or self._is_agreed(side):
+            return "firm"
+        is_named = any(self.names(hit.snippet.text) for hit in self.sure(side))
+        if own > against and (is_named or own > 1 or plain):
+            return "firm" if is_named and own > 1 else "probable"
         return "probable" if len(self.reviews(side, LIKELY)) >= _MANY + against else "possible"
+
+    def _is_agreed(self, side: str) -> bool:
+        """Reviews that are surely on the matter, and all read one way, bear each other out."""
+        own = list(self.sure())
+        return (
+            len({hit.snippet.document for hit in own}) > 1
+            and all(hit.stance == side and hit.certainty >= _MORE_LIKELY for hit in own)
+            and any(self.names(hit.snippet.text) for hit in own)
+        )
 
     def is_said(self, stance: str) -> bool:
         return any(self.sure(stance)) or bool(self.faq and self.faq.stance == stance)
