@@ -20,7 +20,8 @@ def test_turns_that_were_never_trained_on(assistant, written, writer):
     unseen = examples.held_out_turns(written, writer)
     scores = accuracies(assistant.encoder, assistant.planner.heads, unseen)
     assert len(unseen) > 150
-    assert min(scores[head] for head in ("act", "side", "span", "topic", "role")) > 0.85
+    assert min(scores[head] for head in ("act", "side", "span", "role")) > 0.9
+    assert scores["topic"] > 0.85
 
 
 @pytest.mark.parametrize("name", SHIPPED)

@@ -23,7 +23,7 @@ def test_conversations_that_were_never_trained_on(written, private_cache):
     cases = written_cases(written, "conversations/held-out")
     right = [case.is_met_by(case.plan()) for case in cases]
     assert len(right) > 150
-    assert sum(right) > 0.88 * len(right)
+    assert sum(right) > 0.9 * len(right)
 
 
 @pytest.mark.parametrize(
