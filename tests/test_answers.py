@@ -221,11 +221,7 @@ def test_initials_joined_by_a_plus_find_their_name(reviewed):
 @pytest.mark.parametrize(
     ("question", "relevant"),
     [
-        pytest.param(
-            "Any bed bugs?",
-            "We were bitten by bed bugs.",
-            marks=pytest.mark.xfail(reason="The reader takes clean beds for a no."),
-        ),
+        ("Any bed bugs?", "We were bitten by bed bugs."),
         ("Does it smell?", "The corridor stank of old smoke."),
         ("Is it close to the hospital?", "Five minutes on foot from the hospital."),
     ],
