@@ -34,7 +34,7 @@ def summary(stored):
             {"place": {"name": "Oak"}, "text": C},
         ],
     ],
-    ids=lambda content: str(content)[:36],
+    ids=lambda own: own[:40] if isinstance(own, str) else "",
 )
 def test_text_and_entity_are_found(content, write, read):
     assert summary(read(write(content))) == [("Acorn", A), ("Acorn", B), ("Oak", C)]
@@ -95,7 +95,7 @@ def rows_of(header, *starts):
         rows_of("Outcome,review", *["Recommended", "Not Recommended"] * 3),
         rows_of("title,review", *["Great", "Five Stars"] * 3),
     ],
-    ids=lambda content: content[:30],
+    ids=lambda own: own[:40] if isinstance(own, str) else "",
 )
 def test_reviewers_and_verdicts_never_become_entities(content, write, read):
     stored = read(write(content, "Acorn.csv"))
@@ -128,7 +128,7 @@ def test_names_that_may_be_either_are_asked_about(names, write, refusal, read):
         ),
         (rows_of("location name,company,review", ",Acorn", ",Acorn"), {"Acorn"}),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda own: own[:40] if isinstance(own, str) else "",
 )
 def test_what_is_reviewed_is_told_by_its_values(content, names, write, read):
     assert {review["entity_name"] for review in read(write(content))} == names
@@ -148,7 +148,7 @@ def test_what_is_reviewed_is_told_by_its_values(content, names, write, read):
         (rows_of("product,city,review", "Kettle,York", "Kettle,Bath"), {("", "")}),
         (rows_of("hotel,city,review", *(f"Acorn,Town {n % 25}" for n in range(30))), {("", "")}),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda own: own[:40] if isinstance(own, str) else "",
 )
 def test_a_city_is_the_entitys_and_not_the_reviewers(content, places, write, entries):
     assert {(e.entity.city, e.entity.address) for e in entries(write(content))} == places
