@@ -50,7 +50,7 @@ class Part:
             sides = [self._sure(None, LIKELY) or self._reviews[:_CLOSEST]]
         elif larger not in self._sides and (likely := self._sure(larger, LIKELY)):
             sides = [likely, *sides]
-        elif [*self._sides] == [larger] and not any(self.footing.names(e.text) for e in sides[0]):
+        elif [*self._sides] == [larger] and not any(map(self._is_quotable, sides[0])):
             sides = [self._sure(larger, LIKELY)]
         mild = ([item for item in side if not item.serious] for side in sides)
 
@@ -83,6 +83,9 @@ class Part:
     @cached_property
     def _reviews(self) -> list[Evidence]:
         return [e for e in self.topic.evidence if e.entity == self.tally.id and e.kind == "review"]
+
+    def _is_quotable(self, item: Evidence) -> bool:
+        return len(item.text) <= _SHORT and self.footing.names(item.text)
 
     def _sure(self, side: str | None = None, least: float = SURE) -> list[Evidence]:
         own = {(h.snippet.document, h.snippet.sentence) for h in self.footing.sure(side, least)}
