@@ -401,3 +401,14 @@ def test_a_verdict_is_as_firm_as_its_reviews(reviewed, reviews, opening):
     answer = reviewed("Breakfast was tasty.", *reviews).answer("Is there a sauna?")
     assert answer.text.startswith(opening)
     assert answer.entities[0].verdict == ("no" if "not" in opening else "yes")
+
+
+def test_an_ordinary_word_that_opens_the_entitys_name_is_the_entity(reviewed):
+    answer = reviewed(
+        ("Recipes Mobile", "The recipes are delicious."),
+        ("Recipes Mobile", "It crashes whenever I open it."),
+        header=("product", "review"),
+    ).answer("Is Recipes reliable?")
+    assert [(e.text, e.stance) for e in answer.evidence] == [
+        ("It crashes whenever I open it.", "no")
+    ]

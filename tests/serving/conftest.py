@@ -88,11 +88,11 @@ class Held:
     def __getattr__(self, name):
         return getattr(self.assistant, name)
 
-    def answer_many(self, dialogues, *arguments):
+    def answer_many(self, dialogues, *arguments, **options):
         if "hold" in str(dialogues):
             self.holding.release()
             assert self.release.wait(60)
-        return self.assistant.answer_many(dialogues, *arguments)
+        return self.assistant.answer_many(dialogues, *arguments, **options)
 
 
 @pytest.fixture

@@ -90,9 +90,10 @@ def test_silent_connections_beyond_the_limit_on_files_make_room(launch, example_
     assert (process.wait(30), process.stdout.read()) == (0, "")
 
 
-def test_a_source_that_cannot_be_opened_ends_the_service(wom, tmp_path):
-    result = wom("serve", tmp_path / "missing.csv", "--port", 0)
-    assert result.exit_code == 1 and "Cannot read" in result.output
+def test_a_source_that_cannot_be_opened_ends_the_service(tmp_path):
+    command = [sys.executable, "-m", "wordofmouth", "serve", tmp_path / "no.csv", "--port", "0"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert result.returncode == 1 and "Cannot read" in result.stderr
 
 
 def test_a_terminal_without_unicode_loses_no_answer_and_no_export(write):

@@ -215,6 +215,7 @@ def test_a_broken_store_is_unready_but_alive_and_recovers(start, writable, store
 
 
 def test_a_fault_is_logged_without_the_users_text(start, held, caplog):
+    client = start(held)
     held.answer_many = lambda dialogues, *_: {}[dialogues[0]]
-    assert start(held).post("/v1/answer", json={"question": "private words"}).status_code == 500
+    assert client.post("/v1/answer", json={"question": "private words"}).status_code == 500
     assert "KeyError" in caplog.text and "private words" not in caplog.text

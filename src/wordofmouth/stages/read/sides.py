@@ -18,7 +18,7 @@ _STANCES: tuple[Stance | None, ...] = (*get_args(Stance), None)
 # What a liked or disliked column, and a top or bottom rating, add to the logit of their side.
 # Only the reader's surest readings overrule a column, and a rating decides only the doubtful ones.
 _COLUMN_LOGIT, _RATING_LOGIT = 5.0, 1.5
-_SERIOUS_LOGIT = 0.5
+_SERIOUS_LOGIT = 0.0
 # An FAQ often has a yes and a no in it, and it can decide a verdict alone.
 _SURE_OF_AN_FAQ = 0.95
 _SIGNS = {None: 0, "liked": 1, "disliked": -1}

@@ -22,11 +22,13 @@ SIGNALS = (
     "shared_rare_words",
     "rare_words_in_review",
     "rare_words_in_pool",
+    "many_hits",
 )
 HOPELESS = -7.0
 # Near misses grow with a pool, so the cut rises with its size between the least and the largest.
 # Past the size of the pools that it was fitted on, it errs on the strict side.
 _LEAST_SIZE, _FITTED_SIZE, _LARGEST_SIZE, _FEW_HITS = 40, 300, 1_500, 10
+_MANY_HITS = 2  # A logarithm. Past it a topic is broad, and its doubtful sentences are often right.
 _FIRST_BLOCK, _LARGEST_BLOCK, _PROMISING = 160, 4_096, -1.5
 _SORTED_TO = 256  # Parts of a logit. Small whole numbers are sorted in linear time.
 
@@ -57,6 +59,7 @@ def signals(matcher: Matcher, question: QuestionVectors, pool: Pool) -> tuple[Ro
     table[3] = math.log1p(chances.sum() / shares)
     table[4] = math.log(judged + 10) + 0.5 * math.log(max(judged / _FITTED_SIZE, 1))
     table[5], table[6:9], table[9] = neighbour[rows], words[:, rows], in_pool
+    table[10] = np.maximum(table[3] - _MANY_HITS, 0)
     return rows, table.T
 
 

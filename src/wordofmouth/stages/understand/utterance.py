@@ -60,10 +60,8 @@ class Utterance:
         text, language = self.vectors.text, self.language
         for span in reversed(self.spans):
             words, new = language.terms(span.text), span.text * (span.label not in _FILTERS)
-            describes = (
-                span.label == "pointer" and words[2:] and language.words["generic"] & {*words}
-            )
-            if describes or (span.label == "name" and span.role != "aside"):
+            describes = words[2:] and language.words["generic"] & {*words}
+            if {"pointer": describes, "name": span.role != "aside"}.get(span.label):
                 new = NAME_MASK
             elif span.label == "travellers" and language.meant("travellers", words):
                 new = language.vocabulary["anyone"]
@@ -81,6 +79,7 @@ class Utterance:
             own = [at for at, (a, b) in enumerate(heads.spans) if a < end and b > start]
             doubts = (len(own) > 1 and mention.strength >= LIKELY) * (1 + mention.phrase.whole)
             is_name = not mention.faint or any(heads.naming[own] > _SHORT_NAME / 5**doubts)
+            is_name |= mention.phrase.leading and written.istitle() and own[:1] == [1]  # "Is X ..."
             for at in own if is_name else ():
                 heads.words["span"][at] = "none"
             role = heads.words["role"][own[-1]] if own else "asked"
