@@ -31,9 +31,11 @@ def _codes() -> dict[str, str]:
     from babel import Locale
     from babel.core import get_global
 
-    codes = {code: code for code in Locale("en").languages if len(code) == 2}
+    codes = {code: code for code in map(str, Locale("en").languages) if len(code) == 2}
     aliases = get_global("language_aliases").items()
-    names = {old: code[:2] for old, code in aliases if code.partition("_")[0] in codes}
+    names: dict[str, str] = {
+        old: code[:2] for old, code in aliases if code.partition("_")[0] in codes
+    }
     for own in (*MAJOR, "ja", "ko", "pl", "tr", "sv", "da", "ca", "th"):
         for code, name in Locale(own).languages.items():
             if code.partition("_")[0] in codes and (own in MAJOR or code == own):
