@@ -78,7 +78,7 @@ def pair_slots(text: str) -> list[int]:
 def trained_on(bundle: Bundle) -> dict[str, str]:
     """What a heads file records of the encoder whose states it learnt from."""
     entry = bundle.manifest["reader"]
-    return {"reader": entry["fingerprint"] + entry.get(QUESTIONS, "")}
+    return {"reader": entry.get(QUESTIONS, entry["fingerprint"])}
 
 
 def parts(labels: dict[str, tuple[str, ...]]) -> dict[str, slice]:
