@@ -147,7 +147,7 @@ def test_liked_and_disliked_columns_decide_a_bare_mention(reviewed):
 
 @pytest.mark.parametrize(("lowest", "highest"), [(1, 5), (3, 10)])
 def test_a_rating_decides_a_doubtful_reading_and_no_other(reviewed, lowest, highest):
-    texts = ["The wifi was unbelievable.", "The wifi was excellent.", "The wifi was terrible."]
+    texts = ["The wifi was quite something.", "The wifi was excellent.", "The wifi was terrible."]
     rows = [("Fern Hotel", rating, text) for rating in (lowest, highest) for text in texts]
     answer = reviewed(*rows, header=("name", "rating", "review")).answer("How is the wifi?")
     sides = [{item.polarity for item in answer.evidence if item.text == text} for text in texts]
@@ -308,11 +308,13 @@ def test_filters_apply_before_counting(reviewed):
 @given(questions)
 def test_counts_match_the_evidence_and_quotes_are_stored_text(assistant, question):
     answer = assistant.answer(question)
-    for part in (answer, *answer.topics):
+    for part in (answer, *answer.topics) if answer.kind != "themes" else ():
         for tally in part.entities:
             own = [e for e in part.evidence if e.entity == tally.id and e.kind == "review"]
             assert tally.mentions == len({item.doc_id for item in own}) <= tally.reviews
             assert tally.mentions == tally.positive + tally.negative + tally.mixed + tally.neutral
+    for theme in answer.themes:
+        assert theme.mentions == len({item.doc_id for item in theme.evidence})
     assert [item.citation for item in answer.evidence] == list(range(1, len(answer.evidence) + 1))
     for item in answer.evidence:
         if item.kind == "review":
@@ -412,3 +414,11 @@ def test_an_ordinary_word_that_opens_the_entitys_name_is_the_entity(reviewed):
     assert [(e.text, e.stance) for e in answer.evidence] == [
         ("It crashes whenever I open it.", "no")
     ]
+
+
+@pytest.mark.parametrize(
+    "question", ["can i use this with a Brenlow 3903 charger?", "does the dragon puppet move?"]
+)
+def test_a_question_about_this_stays_on_its_page(assistant, question):
+    answer = assistant.answer(question, entity="Harbour Light")
+    assert [tally.name for tally in answer.entities] == ["Harbour Light Hotel"]

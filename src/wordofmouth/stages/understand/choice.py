@@ -38,10 +38,8 @@ def options_of(history: History, text: str, act: str, fit: Callable[[Entity], fl
         if own < {*latest}:
             rest = {remark for entity in remarks.keys() - own for remark in remarks[entity]}
             details += [f"{r} {r in remarks.get(first, ())} {r in rest}" for r in _REMARKS]
-            details += [
-                f"first {first == latest[0]} {step.numbered}",
-                f"last {first == latest[-1]}",
-            ]
+            details.append(f"first {first == latest[0]} {step.numbered}")
+            details.append(f"last {first == latest[-1]}")
         features = [f"several {len(own) > 1}", role, *(f"{role}, {detail}" for detail in details)]
         features += ["mixed kinds"] * any(not same_kind(e, first) for e in entities)
         if rivals and own <= {*latest, *other}:

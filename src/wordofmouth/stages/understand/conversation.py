@@ -10,6 +10,7 @@ from wordofmouth.stages.understand.language import languages_of
 from wordofmouth.stages.understand.mentions import MentionFinder
 from wordofmouth.stages.understand.statements import named, stated_step
 from wordofmouth.stages.understand.utterance import Model, Span, Utterance
+from wordofmouth.store.lexicon import COINED, EVERYDAY
 from wordofmouth.store.pool import Entity
 
 _NAMING_TURNS, _READ_TURNS, _CHARACTERS = 12, 12, 40_000
@@ -24,6 +25,7 @@ class Conversation:
         self.multilingual = model[0].multilingual
         self.languages = spoken = languages_of(turns, finder, self.multilingual)
         self._mentions = found = cache(lambda at: finder.find(turns[at].text, spoken[at]))
+        self._names = lambda at: any(not mention.faint for mention in found(at))
         self.utterance = cache(lambda at: Utterance(model, turns[at].text, found(at), spoken[at]))
 
     def reply_before(self, turn: int) -> str:
@@ -62,9 +64,6 @@ class Conversation:
         words, is_idle = language.nouns(spans[0].text), history.steps and history.latest.turn < turn
         is_kind = any((kind_words(entity) or {"#0"}) & {*words} for entity in history.recent())
         return bool(is_idle) and not (is_kind or language.classes(words) & _ANY_KIND)
-
-    def _names(self, turn: int) -> bool:
-        return any(not mention.faint for mention in self._mentions(turn))
 
     def _is_open(self, turn: int, history: History) -> bool:
         """A reply that names an entity, or takes a turn in its stride, shows what that meant."""
@@ -107,7 +106,13 @@ class Conversation:
         return step if step.entities or refused else None
 
     def _is_topic(self, span: Span, history: History) -> bool:
-        """What an entity's own reviews speak of is its own. A plain name must come up often."""
+        """What an entity's reviews speak of is its own. On its page, so are ordinary words."""
+        own, turn = history.language, self.utterance(history.turn)
+        is_plain = all(EVERYDAY <= own.rarity(w) < COINED for w in own.stems(span.text))
+        is_aside = "page" in own.classes(own.stems(turn.vectors.text[: span.start]))
+        is_aside |= is_plain and span.text.islower()
+        if is_aside and history.page and turn.labels["act"] == "topic":
+            return True
         store, written = self._finder.store, re.compile(rf"(?i)\b{re.escape(span.text)}")
         here = [e for mention in self._mentions(history.turn) for e in mention.entities[:1]]
         entities = [*here, *history.latest.entities] or store.entities(store.entity_count() == 1)

@@ -12,8 +12,6 @@ from wordofmouth.store.lexicon import COINED, Language
 
 _DAYS, _MONTHS = {"day": 1, "week": 7}, {"month": 1, "quarter": 3, "year": 12}
 _ISO_DATE = re.compile(r"\b((?:19|20)\d\d)-(0[1-9]|1[0-2])(?:-([0-3]\d))?\b")
-_LATELY = 12  # Months.
-_STEP = 0.1  # Bounds are inclusive, so "under 6" is 5.9.
 
 # A filter's words, with their language.
 Wording = tuple[str, Language]
@@ -55,7 +53,7 @@ def _period(text: str, language: Language, newest: date) -> tuple[date | None, d
     seasons = [[*map(int, own.split("-"))] for own in language.meant("seasons", words)]
     named = [(int(y), int(m), int(m), int(d or 0)) for y, m, d in _ISO_DATE.findall(text)]
     if not (dates := [_months(*own) for own in named] or _dates(words, seasons, has, newest)):
-        counts = _numbers(text, language) if unit else [_LATELY]
+        counts = _numbers(text, language) if unit else [12]  # "Lately" is twelve months.
         is_calendar = unit in ("year", "month") and has & {"current", "preceding"}
         if counts or "rolling" in has or not is_calendar:
             edge = _back(newest, [1, *counts][-1], unit or "month")
@@ -109,7 +107,7 @@ def _ratings(text: str, language: Language) -> tuple[Bound | None, Bound | None]
         return ("4/5", None) if "high" in has else (None, "2.5/5" if "low" in has else None)
     low, high = min(numbers), max(numbers)
     best = [*_numbers(scale, language), 5 * ("stars" in has and high <= 5)][0]
-    step = 0 if "inclusive" in has else _STEP
+    step = 0 if "inclusive" in has else 0.1  # Bounds are inclusive, so "under 6" is 5.9.
 
     def bound(rating: float) -> Bound:
         return f"{rating:g}/{best:g}" if best else round(rating, 1)

@@ -39,8 +39,7 @@ class Lookup(PhraseTree):
         keys += [key for word in words for key in names.typo_keys(word)]
         found = self.store.entities_by_key(keys, max(limit, _SHORTLIST_PER_KEY))
         scores = {entity: _likeness(words, entity) for some in found.values() for entity in some}
-        if by_id := self.store.entity(text.strip()):
-            scores[by_id] = 2.0
+        scores |= {by_id: 2.0} if (by_id := self.store.entity(text.strip())) else {}
         liked = [entity for entity, score in scores.items() if score >= _LEAST_LIKENESS]
         return sorted(liked, key=lambda e: (-scores[e], len(e.name), e.name, e.id))[:limit]
 

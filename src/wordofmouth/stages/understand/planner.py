@@ -60,7 +60,7 @@ class Planner:
         return replace(
             plan,
             kind=cast(Kind, kind),
-            questions=self._questions(request, kind) if is_read else (),
+            questions=self._questions(request, kind, focus) if is_read else (),
             entities=focus.entities,
             category=self._category(talk.utterance(request.turn), request) if is_open else None,
             candidates=focus.candidates[:MAX_CANDIDATES],
@@ -123,8 +123,10 @@ class Planner:
         fits = {kind: len(said & kind_words(Entity("", "", kind))) for kind in self.store.kinds()}
         return max(sorted(filter(fits.get, fits)), key=fits.__getitem__, default=None)
 
-    def _questions(self, request: Request, kind: str) -> tuple[Question, ...]:
+    def _questions(self, request: Request, kind: str, focus: Focus) -> tuple[Question, ...]:
         utterance, text = request.utterance, request.utterance.question
+        for first in (entity.name.partition(" ")[0] for entity in focus.entities):
+            text = re.sub(rf"^(\w+ )(?=[A-Z]){re.escape(first)}\b", rf"\1{NAME_MASK}", text)
         if kind != "topic" or (request.topics and utterance.labels["act"] == "ranking"):
             topics = [" ".join(request.topics)] if kind == "trend" else request.topics[:MAX_TOPICS]
             is_fact = kind == "ranking" and not topics[1:] and utterance.labels["factual"] == "yes"

@@ -79,7 +79,6 @@ class Utterance:
             own = [at for at, (a, b) in enumerate(heads.spans) if a < end and b > start]
             doubts = (len(own) > 1 and mention.strength >= LIKELY) * (1 + mention.phrase.whole)
             is_name = not mention.faint or any(heads.naming[own] > _SHORT_NAME / 5**doubts)
-            is_name |= mention.phrase.leading and written.istitle() and own[:1] == [1]  # "Is X ..."
             for at in own if is_name else ():
                 heads.words["span"][at] = "none"
             role = heads.words["role"][own[-1]] if own else "asked"
