@@ -16,7 +16,8 @@ from wordofmouth.store.pool import Pool
 class Cuts:
     """Turns signals into a set. `weights` make a probability of them.
 
-    Nothing is chosen unless the best row's reaches `floor`. Then those from `sure` up are.
+    Nothing is chosen unless the best row's reaches `floor`. Then those are that reach the share
+    `sure` of it.
     """
 
     weights: Mapping[str, float]
@@ -28,7 +29,7 @@ class Cuts:
 
     def choose(self, scores: Floats) -> Selection:
         best = scores.max(initial=0)
-        cut = min(self.sure, best) if best >= self.floor else np.inf
+        cut = self.sure * best if best >= self.floor else np.inf
         return Selection(scores, np.flatnonzero(scores >= cut))
 
 
