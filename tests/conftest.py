@@ -51,6 +51,13 @@ def private_cache(tmp_path_factory, worker_id):
     return cache
 
 
+@pytest.fixture(autouse=True)
+def forgotten_removals(private_cache):
+    """A removal holds for every file of a user's, and must not reach another test's."""
+    yield
+    (private_cache / "stores" / "removed.json").unlink(missing_ok=True)
+
+
 @pytest.fixture
 def own_cache(private_cache, tmp_path, monkeypatch):
     """The folder of cached stores, for this test alone. The prepared models stay shared."""

@@ -1,5 +1,6 @@
 """What is removed stays out, wherever it comes back from."""
 
+import json
 import random
 import re
 import subprocess
@@ -142,6 +143,15 @@ def test_a_removal_from_a_plain_file_holds_wherever_it_is_read(
     assert texts(tmp_path / "s.db") == texts(write(EXPORT, "copy.csv")) == [KIND]
     remove(path, "--review", "r-00001", "--undo")
     assert texts(path) == texts(tmp_path / "copy.csv") == [RUDE, KIND]
+
+
+def test_an_export_tells_nothing_of_removals_from_other_files(write, remove, wom):
+    remove(write(EXPORT))
+    other = write("hotel,review\nBirch,The garden was lovely.\n", "other.csv")
+    [record] = map(json.loads, wom("export", other).stdout.splitlines())
+    assert record["text"] == "The garden was lovely."
+    copied = wom("export", write(EXPORT, "copy.csv")).stdout.splitlines()
+    assert ["removed" in json.loads(line) for line in copied] == [False, True]
 
 
 def test_a_reader_follows_a_store_that_is_replaced(tmp_path, write, report, encoder):

@@ -18,7 +18,7 @@ from wordofmouth.ingest.report import Report
 from wordofmouth.ingest.staging import Staging, nothing_usable
 from wordofmouth.store import caches, catalogue, inventory, traces, writing
 from wordofmouth.store.choice import choose_once
-from wordofmouth.store.database import Database, Scratch, connect
+from wordofmouth.store.database import Database, Scratch, connect, each
 from wordofmouth.store.documents import ENGLISH, Document, usual_scale
 from wordofmouth.store.migrations import prepare
 from wordofmouth.store.schema import is_cache, read_state, write_state
@@ -40,7 +40,8 @@ class _Overtaken(Exception):
 class Importer:
     """`replace` trusts ids to mean the same, and lets an earlier version come back.
 
-    `barred` are removals made elsewhere. `progress` is told of each number of rows stored.
+    `barred` are removals made elsewhere, and only those that a row meets are kept. `progress` is
+    told of each number of rows stored.
     """
 
     database: Database
@@ -49,6 +50,7 @@ class Importer:
     barred: Sequence[Trace] = ()
     progress: Callable[[int], object] = lambda rows: None
     gone: list[Trace] = field(default_factory=list)
+    _unmet: set[str] = field(default_factory=set)
 
     def run(self) -> Report:
         """Afterwards `gone` has the traces of the stored reviews that the inputs removed."""
@@ -56,6 +58,7 @@ class Importer:
         matching.create_tables(staging)
         otherwise = staging.only_entity(self.database)
         if self.barred:
+            self._unmet = {own.uid for own in self.barred if own.removed == Removed.ELSEWHERE}
             with self.database.transaction():
                 traces.add(self.database, list(self.barred))
         resolver = Resolver(self.database, staging, self.replace)
@@ -64,6 +67,9 @@ class Importer:
             resolver.resolve(number, otherwise)
             staging.drop_repeats(number)
             self._store(number)
+        if self._unmet:
+            with self.database.transaction():
+                self.database.run("DELETE FROM wom_traces WHERE uid {listed}", each(self._unmet))
         self._settle_entities()
         resolver.describe_the_rest()
         if staging.inputs and not staging.tables.run("SELECT 1 FROM subjects WHERE entity_id > ''"):
@@ -129,6 +135,7 @@ class Importer:
             if merge.write() and self.staging.inputs[number].source != _API:
                 write_state(self.database, "imports", turn := str(int(turn) + 1))
         self.gone += merge.gone
+        self._unmet.difference_update(change.uid for change in batch)
         report.deleted += len({trace.uid for trace in merge.gone})
         report.shared_ids += merge.shared_ids
         for change, outcome in zip(batch, outcomes, strict=True):
