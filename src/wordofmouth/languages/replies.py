@@ -6,23 +6,21 @@ English has its own few rules.
 
 import calendar
 import datetime
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
+
+from wordofmouth.languages.vocabulary import LANGUAGES, table
 
 if TYPE_CHECKING:
     from babel import Locale
-
-_LANGUAGES = Path(__file__).parent
 
 
 class Replies:
     """Call it with a template's key and its values: `say("topic.unmentioned", name="Acorn")`."""
 
-    def __init__(self, language: str, file: str = "replies.toml") -> None:
+    def __init__(self, language: str, file: str = "replies") -> None:
         self.language, self._file = language, file
 
     def __call__(self, key: str, /, **values: object) -> str:
@@ -34,7 +32,7 @@ class Replies:
     @cached_property
     def templates(self) -> dict[str, str]:
         """By keys such as "clarify.which"."""
-        tables = tomllib.loads((_LANGUAGES / self.language / self._file).read_text("utf-8"))
+        tables = table(self.language, self._file)
         return {f"{name}.{key}": text for name in tables for key, text in tables[name].items()}
 
     def plural(self, count: int) -> str:
@@ -87,12 +85,12 @@ def replies(language: str) -> Replies:
 @cache
 def fluent_replies(language: str) -> Replies:
     """The sentences of the `fluent` and `llm` styles, for a language that has them."""
-    return type(replies(language))(language, "fluent.toml")
+    return type(replies(language))(language, "fluent")
 
 
 @cache
 def every_language() -> dict[str, Replies]:
-    codes = sorted(path.parent.name for path in _LANGUAGES.glob("*/replies.toml"))
+    codes = sorted(path.parent.name for path in LANGUAGES.glob("*/replies.toml"))
     return {code: Replies(code) for code in codes} | {"en": ENGLISH}
 
 

@@ -5,9 +5,9 @@ import tomllib
 import unicodedata
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-_LANGUAGES = Path(__file__).parent
+LANGUAGES = Path(__file__).parent
 
 
 @cache
@@ -30,17 +30,18 @@ def by_language(key: str) -> dict[str, Any]:
     }
 
 
-def unaccented(text: str) -> str:
+def unaccented(text: str, form: Literal["NFD", "NFKD"] = "NFD") -> str:
+    """With "NFKD", ligatures and full-width letters become plain ones too."""
     if text.isascii():
         return text
-    parts = unicodedata.normalize("NFD", text)
+    parts = unicodedata.normalize(form, text)
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", parts))
 
 
 @cache
 def table(language: str, name: str) -> dict[str, Any]:
     """One of a language's files, such as "figures". It is empty if the language has none."""
-    paths = {path.parent.name: path for path in _LANGUAGES.glob(f"*/{name}.toml")}
+    paths = {path.parent.name: path for path in LANGUAGES.glob(f"*/{name}.toml")}
     return tomllib.loads(paths[language].read_text("utf-8")) if language in paths else {}
 
 
@@ -50,6 +51,6 @@ def _lists(key: str, language: str | None) -> list[Any]:
 
 @cache
 def _languages() -> dict[str, dict[str, Any]]:
-    paths = {path.parent.name: path for path in sorted(_LANGUAGES.glob("*/ingest.toml"))}
-    paths[""] = _LANGUAGES / "ingest.toml"
+    paths = {path.parent.name: path for path in sorted(LANGUAGES.glob("*/ingest.toml"))}
+    paths[""] = LANGUAGES / "ingest.toml"
     return {code: tomllib.loads(path.read_text(encoding="utf-8")) for code, path in paths.items()}

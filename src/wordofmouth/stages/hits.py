@@ -48,6 +48,10 @@ class Hits:
     pool: Pool
     found: tuple[Hit, ...]
 
+    def deciding_faq(self, factual: bool) -> Hit | None:
+        """On a question of fact, the likeliest FAQ has a say in the verdict."""
+        return next((hit for hit in self.found if factual and hit.snippet.kind == "faq"), None)
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:

@@ -4,20 +4,17 @@ The index of names is made with `stem` and the English `rarity`, whatever a ques
 """
 
 import re
-import tomllib
-import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
-LANGUAGES = Path(__file__).parents[1] / "languages"
+from wordofmouth.languages.vocabulary import LANGUAGES, table, unaccented
+
 EVERYDAY, UNCOMMON, COINED = 1.0, 2.0, 3.0
 
 
-@cache
 def _vocabulary(code: str) -> dict[str, Any]:
-    return tomllib.loads((LANGUAGES / code / "understanding.toml").read_text(encoding="utf-8"))
+    return table(code, "understanding")
 
 
 _IN_NAMES: dict[str, str] = _vocabulary("en")["foreign"]
@@ -39,12 +36,7 @@ _BED_AND_BREAKFAST = re.compile(r"b(?:ed)? ?(?:&|and|n) ?b(?:reakfast)?s?")
 @lru_cache(maxsize=8_192)
 def stem(word: str) -> str:
     """One spelling for a word's cases, accents, plural, possessive, abbreviations and "-our"."""
-    folded = word.casefold()
-    if not folded.isascii():
-        parts = unicodedata.normalize("NFKD", folded)
-        bare = "".join(part for part in parts if not "\u0300" <= part <= "\u036f")
-        folded = unicodedata.normalize("NFC", bare)
-    folded = folded.replace("’", "'")
+    folded = unaccented(word.casefold(), "NFKD").replace("’", "'")
     bare = folded.replace("'", "")
     if bare in _UNINFLECTED:
         return bare

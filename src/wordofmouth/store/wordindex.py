@@ -24,7 +24,7 @@ from wordofmouth.store.filters import Filters
 from wordofmouth.store.pool import Details
 from wordofmouth.store.schema import NO_DOCUMENT
 
-_VERSION = 1
+_VERSION = 2
 _PAGE, _FILTERS_KEPT = 100, 8
 _NUMBER = np.dtype("<u4")
 

@@ -24,7 +24,7 @@ _PRIORS = dict.fromkeys(_FREQUENT.split(), 1.0) | dict.fromkeys(MAJOR, 3.0) | {"
 _RARE, _USUAL, _STATED, _COMMON_WORD, _ENGLISH_WORD = 0.1, 20, 1_000, 5, 4
 _JUDGED_CHARACTERS, _JUDGED_TEXTS = 1_000, 60
 _FEW_WORDS, _PLAIN_WORDS = 6, 4
-_USUAL_SHARE = 0.1
+_USUAL_SHARE, _KNOWN_SHARE = 0.1, 0.85
 _WORD = re.compile(r"[a-z\xdf-\xf6\xf8-\u024f]+|[^\W\d_]")
 _SPELLING = re.compile(any_of("language.spellings", ENGLISH))
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f]")
@@ -42,6 +42,8 @@ def language_of(text: str, usual: Usual = ENGLISH_FILE, stated: str | None = Non
         may_borrow = is_short and ENGLISH not in usual and 3 * english < 2 * len(words)
         if not may_borrow or _are_known(words):
             return ENGLISH
+    if english > foreign and not is_short and _are_known(words, _KNOWN_SHARE):
+        return ENGLISH
     if len(usual) == 1 and _is_plainly(own := min(usual), words, votes):
         return own
     if english == len(words) > 0 and ENGLISH in usual:
@@ -98,8 +100,8 @@ def _is_plainly(code: str, words: list[str], votes: Counter[str]) -> bool:
     return is_ahead and distinct >= _PLAIN_WORDS and 8 * votes[code] >= len(words)
 
 
-def _are_known(words: list[str]) -> bool:
-    return all(word.isascii() and rarity(stem(word)) < COINED for word in words)
+def _are_known(words: list[str], share: float = 1) -> bool:
+    return sum(w.isascii() and rarity(stem(w)) < COINED for w in words) >= share * len(words)
 
 
 def _look_english(words: list[str]) -> bool:

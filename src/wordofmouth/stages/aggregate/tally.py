@@ -39,8 +39,8 @@ def counts(of: Tally) -> tuple[int, int, int, int, int]:
 def tally_with_verdict(hits: Hits, factual: bool) -> Tally:
     """A review that says both yes and no counts for neither. On a fact, the FAQ has a say too."""
     yes, no = _support(hit for hit in hits.found if hit.snippet.kind == "review")
-    faqs = [hit for hit in hits.found if factual and hit.snippet.kind == "faq"]
-    reviewed, stated = _verdict(yes, no), _verdict(*_support(faqs[:1]))
+    faqs = filter(None, [hits.deciding_faq(factual)])
+    reviewed, stated = _verdict(yes, no), _verdict(*_support(faqs))
     verdict = "mixed" if reviewed and stated and reviewed != stated else reviewed or stated
     return replace(tally(hits.pool, hits.found), yes=len(yes), no=len(no), verdict=verdict)
 

@@ -1,13 +1,13 @@
 """The words of a pool: where each one stands, and which of them a misspelt one stands for."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from wordofmouth.languages.vocabulary import unaccented
 from wordofmouth.models.vectors import Rows
 from wordofmouth.store.pool import Pool
 
@@ -21,8 +21,7 @@ _indexes: WeakKeyDictionary[Pool, dict[str, Rows]] = WeakKeyDictionary()
 @lru_cache(maxsize=1 << 15)
 def stem(word: str) -> str:
     """One spelling for a word's cases, accents and commonest endings."""
-    parts = unicodedata.normalize("NFKD", word.casefold())
-    return _ENDING.sub("", "".join(part for part in parts if not unicodedata.combining(part)))
+    return _ENDING.sub("", unaccented(word.casefold(), "NFKD"))
 
 
 def word_index(pool: Pool) -> dict[str, Rows]:

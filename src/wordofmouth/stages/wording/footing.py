@@ -70,9 +70,7 @@ class Footing:
 
     @cached_property
     def faq(self) -> Hit | None:
-        """The one that has a say in the verdict."""
-        faqs = (hit for hit in self.hits.found if hit.snippet.kind == "faq")
-        return next(faqs, None) if self.question.factual else None
+        return self.hits.deciding_faq(self.question.factual)
 
     @cached_property
     def _keys(self) -> set[str]:

@@ -2,12 +2,12 @@
 
 import random
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from wordofmouth.errors import WomError
+from wordofmouth.languages.vocabulary import unaccented
 from wordofmouth.models.heads import TURN_LABELS
 from wordofmouth.models.vectors import NAME_MASK
 from wordofmouth.store.lexicon import ENGLISH, WORD, Language, stem
@@ -161,7 +161,7 @@ class Writer:
             text = f"{self.random.choice(self.slots['reason'])} {text}"
         text = self.slipped(text) if sometimes(0.12) else text
         if self.language is not ENGLISH and sometimes(0.15):
-            text = re.sub("[\u0300-\u036f¿¡]", "", unicodedata.normalize("NFD", text))
+            text = re.sub("[¿¡]", "", unaccented(text))
         if sometimes(0.35):
             text = text.rstrip("?.")
         elif text[-1].isalpha() or text[-1] == "]":

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wordofmouth.files import atomic_text
-from wordofmouth.store.lexicon import ENGLISH, LANGUAGES, WORD, language, stem, stems
+from wordofmouth.languages.vocabulary import LANGUAGES
+from wordofmouth.store.lexicon import ENGLISH, WORD, language, stem, stems
 from wordofmouth.training.understanding.examples import pool_questions
 from wordofmouth.training.understanding.markup import read_slots
 
