@@ -4,10 +4,12 @@ import json
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from wordofmouth import WomError
 
@@ -422,3 +424,9 @@ def test_an_ordinary_word_that_opens_the_entitys_name_is_the_entity(reviewed):
 def test_a_question_about_this_stays_on_its_page(assistant, question):
     answer = assistant.answer(question, entity="Harbour Light")
     assert [tally.name for tally in answer.entities] == ["Harbour Light Hotel"]
+
+
+def test_a_host_program_keeps_its_numpy_threads(assistant):
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as pool:
+        list(pool.map(assistant.answer, ["Is the Harbour Light quiet?"] * 40))
+        assert {own["num_threads"] for own in threadpool_info() if own["user_api"] == "blas"} == {2}

@@ -11,6 +11,7 @@ from wordofmouth.answer import Answer, Kind, Polarity, ReaderName, Style
 from wordofmouth.dialogue import Dialogue, parse_dialogue
 from wordofmouth.errors import WomError
 from wordofmouth.ingest.sources import open_source
+from wordofmouth.models.blas import one_blas_thread
 from wordofmouth.models.bundle import Bundle
 from wordofmouth.models.choice import open_bundle
 from wordofmouth.models.encoder import Encoder
@@ -103,6 +104,7 @@ class Assistant:
         """
         return self.answer_many([dialogue], entity, style, filters)[0]
 
+    @one_blas_thread()
     def answer_many(
         self,
         dialogues: Iterable[Dialogue],
@@ -136,6 +138,7 @@ class Assistant:
         second = self.second_reader if second_reading else None
         return [self.answerer.answer(plan, reword, second) for plan in plans]
 
+    @one_blas_thread()
     def summary(
         self,
         entity: str,
@@ -149,6 +152,7 @@ class Assistant:
             raise WomError(f"There is no side {side!r:.60}. Use positive or negative.")
         return self.answerer.answer(self._plan("themes", [entity], (), filters, limit, side))
 
+    @one_blas_thread()
     def ranking(
         self,
         wishes: str | Sequence[str] = (),
@@ -168,10 +172,12 @@ class Assistant:
             raise WomError(f"There is no category {category!r:.60}. {remedy}.")
         return self.answerer.answer(replace(plan, category=category and category.lower()))
 
+    @one_blas_thread()
     def trend(self, entity: str, topic: str | None = None, filters: FilterValues = None) -> Answer:
         """How an entity's reviews have changed on a topic such as "breakfast", or overall."""
         return self.answerer.answer(self._plan("trend", [entity], topic or (), filters))
 
+    @one_blas_thread()
     def report(self, entity: str, filters: FilterValues = None, limit: int = 12) -> str:
         """A self-contained HTML page: the themes, what has changed, and how the others compare."""
         from wordofmouth.stages.kinds.report import report_of
