@@ -13,6 +13,7 @@ from wordofmouth.models.encoder import Encoder
 from wordofmouth.training.reader.benchmark import benchmark_pools
 from wordofmouth.training.reader.network import Network
 from wordofmouth.training.reader.pools import read_pools
+from wordofmouth.training.reader.written import paraphrase_pools
 
 WRITTEN = Path(__file__).parents[1] / "training-data"
 POOL = """# campsite
@@ -38,16 +39,27 @@ questions = 8
 shares = {{ own = 1, pools = 1 }}
 extras = {{ details = 1, serious = 1 }}
 """
-SHALLOW = "rank = 4\n[questions]\nlayers = [0, 1, 2, 4, 5]\nrank = 6\nsteps = 3\nquestions = 4\n"
+SHALLOW = """rank = 4
+[questions]
+layers = [0, 1, 2, 4, 5]
+rank = 6
+steps = 3
+questions = 4
+[tuning]
+steps = 3
+words = 200
+questions = 8
+shares = { paraphrases = 1 }
+"""
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory, wom):
     """An adapter, and a whole model that it taught."""
     folder = tmp_path_factory.mktemp("reader")
-    for name in ("written/pools", "own"):
+    for name in ("written/pools", "written/paraphrases", "own"):
         (folder / name).mkdir(parents=True)
-    for name in ("serious.txt", "details.txt", "pools/written-short.txt"):
+    for name in ("serious.txt", "details.txt", "pools/written-short.txt", "paraphrases/pantry.txt"):
         shutil.copy(WRITTEN / name, folder / "written" / name)
     (folder / "own/campsite.txt").write_text(POOL, "utf-8")
     with pytest.MonkeyPatch.context() as patch:
@@ -65,13 +77,13 @@ def trained(tmp_path_factory, wom):
 @pytest.mark.parametrize("name", ["adapter", "whole"])
 def test_the_run_time_computes_what_was_trained(trained, name):
     reviews = [["Lovely staff.", "We heard every car."], ["No elevator, sadly."]]
-    network = Network.load(trained / name / "trained.safetensors").requires_grad_(False)
-    own = "trained-questions" if name == "adapter" else "trained"
-    asker = Network.load(trained / name / f"{own}.safetensors").requires_grad_(False)
+    network, asker = (
+        Network.load(trained / name / f"{own}.safetensors").requires_grad_(False)
+        for own in (("trained", "tuned-questions" if name == "adapter" else "trained"))
+    )
     assert len(asker.body.encoder.layer) == (5 if name == "adapter" else 6)
-    network.heads.of_question = asker.heads.of_question
     asked = asker.encode([["Is {} noisy?"]], precise=True)
-    [expected] = network.heads(asked, network.encode(reviews, precise=True)).numpy()
+    [expected] = network.heads(asked, network.encode(reviews, precise=True), asker.heads).numpy()
     encoder, rows = Encoder(Bundle.open(trained / name)), np.arange(3)
     pair = encoder.question("Is [MASK] noisy?"), encoder.sentences(reviews)
     relevance = encoder.matcher.rough(*pair) + encoder.matcher.token_match(*pair, rows)
@@ -95,6 +107,16 @@ def test_a_pool_is_read_with_its_marks(tmp_path):
     assert list(map(len, pool.reviews)) == [2, 1]
     shop, price, sauna = pool.asks
     assert (shop.marks, shop.unsure, price.marks, sauna.marks) == ({1: "-n"}, {0}, {2: "=."}, {})
+
+
+def test_a_paraphrase_is_taught_against_its_own_near_misses_alone(tmp_path):
+    lines = "? A lift? | - No elevator. | x A facelift.", "? Quiet? | x Quite big. | + Not a sound."
+    (tmp_path / "inn.txt").write_text("\n".join(lines))
+    [pool] = paraphrase_pools(tmp_path / "inn.txt")
+    assert [(ask.marks, ask.unsure) for ask in pool.asks] == [
+        ({0: "-"}, {2, 3}),
+        ({3: "+"}, {0, 1}),
+    ]
 
 
 def test_a_label_past_the_pools_end_is_refused(tmp_path):

@@ -96,6 +96,15 @@ def test_a_rare_or_misspelt_word_is_found(reviewed, question, review):
     assert texts(reviewed(*FILLER, review).answer(question)) == {review}
 
 
+def test_a_sure_hit_lends_its_word_to_a_doubtful_sentence(reviewed):
+    reviews = ["The quality of the pages is wonderful.", "The page quality is awful."]
+    rows = [("Fern Atlas", text) for text in (*reviews, "It came a day early.")]
+    answer = reviewed(*rows, header=("product", "review")).answer("Is the paper quality good?")
+    assert {item.text: item.stance for item in answer.evidence} == dict(
+        zip(reviews, ("yes", "no"), strict=True)
+    )
+
+
 def test_a_misspelling_that_one_review_shares_finds_the_others_too(reviewed):
     reviews = [f"Breakfast on day {n} was delicious." for n in range(6)]
     answer = reviewed(*reviews, "Tasty brekfast.").answer("is the brekfast good")

@@ -77,7 +77,7 @@ class Assistant:
 
             stages = load_stages(bundle)
         fitted = bundle.providing("reader").manifest
-        selector = stages.get("select") or ReaderSelector(encoder.matcher, Cuts(**fitted["cuts"]))
+        selector = stages.get("select") or ReaderSelector(encoder, Cuts(**fitted["cuts"]))
         if folders := [labelled] if isinstance(labelled, str | Path) else labelled:
             from wordofmouth.stages.read.labelled import LabelledSelector
             from wordofmouth.stages.read.labelled_sets import read_sets

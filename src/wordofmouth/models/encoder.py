@@ -81,6 +81,10 @@ class Encoder:
             probe,
         )
 
+    def spans(self, sentence: str) -> list[tuple[int, int]]:
+        """Where each of its tokens stands."""
+        return self._tokenizer.encode(sentence, add_special_tokens=False).offsets
+
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to be one token."""
         return self._tokenizer.token_to_id(word.lower()) is not None

@@ -57,14 +57,14 @@ class Utterance:
     @property
     def question(self) -> str:
         """With the names masked that the heads found too, and without its filters."""
-        text, language = self.vectors.text, self.language
+        text, anyone = self.vectors.text, (language := self.language).vocabulary["anyone"]
         for span in reversed(self.spans):
             words, new = language.terms(span.text), span.text * (span.label not in _FILTERS)
             describes = words[2:] and language.words["generic"] & {*words}
             if {"pointer": describes, "name": span.role != "aside"}.get(span.label):
                 new = NAME_MASK
-            elif span.label == "travellers" and language.meant("travellers", words):
-                new = language.vocabulary["anyone"]
+            elif span.label == "travellers" and not language.meant("languages", words):
+                new = anyone if language.meant("travellers", words) else span.text
             text = (text[: span.start] + new).rstrip() + text[span.end :]
         sentences = re.split(r"(?<=[.!])\s+", text.strip(" ,"))
         return " ".join(sentences[-2:] if len(text) > _LONG_TURN else sentences)

@@ -1,5 +1,6 @@
 """Draws what one step learns from: parts of pools, with their questions reworded and misspelt."""
 
+import math
 import random
 import re
 from collections import defaultdict
@@ -17,10 +18,12 @@ from wordofmouth.training.reader.pools import (
     Ask,
     LabelledPool,
 )
-from wordofmouth.training.reader.settings import Settings
+from wordofmouth.training.reader.settings import Draws
+from wordofmouth.training.reader.swaps import Swaps
 
 UNKNOWN = -100
-_BORROWED_QUESTIONS, _CUT_SHARE = 16, 0.25
+TAUGHT_SOURCES = ("labelled", "unlabelled", "pools", "own", "paraphrases")
+_BORROWED_QUESTIONS, _SWAPPED_SHARE, _CUT_SHARE = 20, 0.4, 0.25
 _LEANS_BACK = re.compile(r"(?:it|they|this|that|he|she|but|and|so)\b", re.IGNORECASE)
 _SUBJECT = re.compile(
     r"(?:(?<=^Is )|(?<=^Does ))(?:it|this)\b"
@@ -47,8 +50,8 @@ class Part:
 class Batches:
     """A step's draw depends on its number alone, so a resumed run sees what a whole one would."""
 
-    def __init__(self, corpus: Corpus, settings: Settings) -> None:
-        self._corpus, self._settings = corpus, settings
+    def __init__(self, corpus: Corpus, settings: Draws, taught: bool = False) -> None:
+        self._corpus, self._settings, self._taught = corpus, settings, taught
         if unknown := (settings.shares | settings.extras).keys() - corpus.keys():
             raise WomError(f"There is no source {min(unknown)!r}. Use {', '.join(corpus)}.")
         if "own" in settings.shares | settings.extras and not corpus["own"]:
@@ -58,25 +61,31 @@ class Batches:
         shares = [settings.shares[name] for name in names]
         self._sources = random.Random(settings.seed).choices(names, shares, k=settings.steps)
         self._asked_of: dict[str, list[str]] = defaultdict(list)
-        for pool in (*corpus.get("labelled", ()), *corpus["pools"]):
+        pools = [*corpus.get("labelled", ()), *corpus["pools"]]
+        self._swaps = Swaps(sentence for pool in pools for sentence in pool.sentences)
+        for pool in pools:
             self._asked_of[pool.about] += [ask.questions[0] for ask in pool.asks]
 
     def draw(self, step: int) -> list[Part]:
         rng, source = random.Random(f"{self._settings.seed}/{step}"), self._sources[step]
-        pools = self._corpus[source]
-        epoch, place = divmod(self._sources[:step].count(source), len(pools))
-        pool = random.Random(f"{self._settings.seed}/{epoch}").sample(pools, len(pools))[place]
-        borrowed = self._asked_of[pool.about] if self._settings.teacher else []
+        pool = self._pool(source, self._sources[:step].count(source))
+        borrowed = self._asked_of[pool.about] if self._taught and source in TAUGHT_SOURCES else []
         wanted = _BORROWED_QUESTIONS if pool.asks else self._settings.questions
         parts = [self._part(source, pool, rng, rng.sample(borrowed, min(len(borrowed), wanted)))]
         for source, count in self._settings.extras.items():
-            drawn = rng.choices(self._corpus[source], k=count) if self._corpus[source] else []
-            parts += [self._part(source, pool, rng, []) for pool in drawn]
+            places = range(count * step, count * (step + 1)) if self._corpus[source] else ()
+            parts += [self._part(source, self._pool(source, at), rng, []) for at in places]
         return parts
+
+    def _pool(self, source: str, drawn: int) -> LabelledPool:
+        """None comes twice before all have come once."""
+        epoch, place = divmod(drawn, len(pools := self._corpus[source]))
+        return random.Random(f"{self._settings.seed}/{epoch}").sample(pools, len(pools))[place]
 
     def _part(self, source: str, pool: LabelledPool, rng: random.Random, more: list[str]) -> Part:
         ends = np.cumsum([len(review) for review in pool.reviews]).tolist()
-        reviews, rows, room = list[list[str]](), list[int](), self._settings.words
+        reviews, rows = list[list[str]](), list[int]()
+        room = math.inf if source == "paraphrases" else self._settings.words
         for review, end in rng.sample(list(zip(pool.reviews, ends, strict=True)), len(ends)):
             if room > 0:
                 reviews += [review] if source == "benchmark" else _perhaps_cut(review)
@@ -85,6 +94,9 @@ class Batches:
         # Where there are too many questions, most of those dropped have no evidence here.
         asks = sorted(pool.asks, key=lambda a: rng.random() + 0.4 * a.marks.keys().isdisjoint(rows))
         worded = [_worded(ask, rows, rng) for ask in asks[: self._settings.questions]]
+        shown = [sentence for review in reviews for sentence in review]
+        swapped = round(_SWAPPED_SHARE * len(more))
+        more = [self._swaps.within(own, shown, rng) for own in more[:swapped]] + more[swapped:]
         targets = np.full((len(worded) + len(more), len(rows), 3), UNKNOWN)
         for number, (_, own) in enumerate(worded):
             targets[number] = own

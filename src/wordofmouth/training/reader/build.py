@@ -28,7 +28,7 @@ from wordofmouth.training.reader.fit import DEVICE, fit
 from wordofmouth.training.reader.loss import reading_loss
 from wordofmouth.training.reader.network import Network
 from wordofmouth.training.reader.questions import Lessons, distance, student_of
-from wordofmouth.training.reader.settings import Recipe, Schedule
+from wordofmouth.training.reader.settings import Draws, Recipe
 from wordofmouth.training.reader.teacher import Teacher
 
 _SAMPLED_POOLS = 40
@@ -40,8 +40,13 @@ def build(recipe: Recipe) -> None:
         raise WomError(f"There are no pools in {recipe.written}. Set `written` to training-data.")
     if recipe.questions and not 0 < recipe.reader.rank <= recipe.questions.rank:
         raise WomError("[questions] needs a reader with a `rank`, and one at least as large.")
+    if recipe.tuning and not recipe.questions:
+        raise WomError("[tuning] needs the encoder of [questions]. Add that table, or drop this.")
     trained = _train_reader(recipe, corpus)
-    finish(recipe, corpus, trained, _train_questions(recipe, corpus, trained))
+    questions = _train_questions(recipe, corpus, trained)
+    if recipe.tuning and questions:
+        questions = _tune(recipe, recipe.tuning, corpus, trained, questions)
+    finish(recipe, corpus, trained, questions)
 
 
 def finish(recipe: Recipe, corpus: Corpus, trained: Path, questions: Path | None) -> None:
@@ -77,7 +82,7 @@ def finish(recipe: Recipe, corpus: Corpus, trained: Path, questions: Path | None
 def _train_reader(recipe: Recipe, corpus: Corpus) -> Path:
     settings = recipe.reader
     torch.manual_seed(settings.seed)
-    batches, start = Batches(corpus, settings), settings.start
+    batches, start = Batches(corpus, settings, bool(settings.teacher)), settings.start
     network = Network.load(start) if start else Network(settings.base, settings.rank)
     network.body.encoder.layer[: settings.frozen_layers].requires_grad_(False)
     teacher = Teacher(Network.load(settings.teacher).to(DEVICE)) if settings.teacher else None
@@ -92,10 +97,8 @@ def _train_reader(recipe: Recipe, corpus: Corpus) -> Path:
 def _train_questions(recipe: Recipe, corpus: Corpus, trained: Path) -> Path | None:
     if not (settings := recipe.questions):
         return None
-    teacher, lessons = Network.load(trained), Lessons(corpus, settings)
-    student = student_of(teacher, settings)
-    teacher.merge_adapter()
-    teacher.requires_grad_(False).to(DEVICE).halve_frozen_weights()
+    teacher, lessons = _frozen(trained), Lessons(corpus, settings)
+    student = student_of(Network.load(trained), settings)
     return _trained(
         student,
         lambda step: distance(student, teacher, lessons.draw(step)),
@@ -104,8 +107,26 @@ def _train_questions(recipe: Recipe, corpus: Corpus, trained: Path) -> Path | No
     )
 
 
+def _tune(recipe: Recipe, settings: Draws, corpus: Corpus, trained: Path, questions: Path) -> Path:
+    reader, asker = _frozen(trained), Network.load(questions)
+    batches = Batches(corpus, settings)
+    return _trained(
+        asker,
+        lambda step: reading_loss(reader, None, batches.draw(step), asker),
+        [recipe.reader, recipe.questions, settings],
+        recipe.output / "tuned-questions.safetensors",
+    )
+
+
+def _frozen(path: Path) -> Network:
+    network = Network.load(path)
+    network.merge_adapter()
+    network.requires_grad_(False).to(DEVICE).halve_frozen_weights()
+    return network
+
+
 def _trained(
-    network: Network, loss_at: Callable[[int], Tensor], settings: list[Schedule], path: Path
+    network: Network, loss_at: Callable[[int], Tensor], settings: list[Any], path: Path
 ) -> Path:
     """The last of `settings` is this run's. A change to any of them starts it afresh."""
     path.parent.mkdir(parents=True, exist_ok=True)

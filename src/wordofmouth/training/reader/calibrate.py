@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +22,7 @@ from wordofmouth.training.reader.pools import NAME, Ask, LabelledPool
 
 # How much a question that is rightly left unanswered is worth, beside the F1 of the others.
 _SILENCE_WEIGHT = 0.25
+_FLOORS = 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,12 @@ def fit_cuts(cases: Sequence[Case]) -> Cuts:
         targets += np.isin(case.rows[sure], list(case.ask.marks)).tolist()
         weights += [(len(case.ask.marks) + 2) ** -0.5] * int(sure.sum())
     fitted = _logistic(SIGNALS, np.concatenate(tables), targets, weights)
-    grid = product((0.4, 0.45, 0.5, 0.55), (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6))
 
     def merit(cuts: Cuts) -> float:
         f1, silent = scores(cases, cuts)
         return f1 + _SILENCE_WEIGHT * silent
 
-    return max((Cuts(fitted, sure, floor) for sure, floor in grid), key=merit)
+    return max((Cuts(fitted, floor=floor) for floor in _FLOORS), key=merit)
 
 
 def scores(cases: Sequence[Case], cuts: Cuts) -> tuple[float, float]:
@@ -94,7 +93,7 @@ def scores(cases: Sequence[Case], cuts: Cuts) -> tuple[float, float]:
 
 def fit_labelled(dstc11: Path, encoder: Encoder, cuts: Cuts) -> dict[str, float]:
     """Learn when a set of train is a val turn's own, also with the turn's topic left out."""
-    selector, tables, targets, asked = ReaderSelector(encoder.matcher, cuts), [], [], []
+    selector, tables, targets, asked = ReaderSelector(encoder, cuts), [], [], []
     with open_source(dstc11 / "knowledge.json", encoder) as store:
         finder, sets = MentionFinder(store), read_sets([dstc11 / "train"], store)
         learner = labelled.LabelledSelector(selector, sets, finder, encoder, {})

@@ -27,6 +27,7 @@ def assemble(recipe: Recipe) -> Corpus:
         return [pool for path in paths for pool in read_pools(path, texts)]
 
     details = map(written.detail_pools, sorted(folder.glob("details*.txt")))
+    paraphrases = map(written.paraphrase_pools, sorted(folder.glob("paraphrases/*.txt")))
     pools = pools_in(folder / "pools")
     held_out = corpus["held-out"] + pools_in(folder / "held-out")
     if not held_out:
@@ -46,6 +47,7 @@ def assemble(recipe: Recipe) -> Corpus:
         "held-out": held_out,
         "domains": list(map(written.topic_pool, sorted(folder.glob("domains/*.txt")))),
         "details": [pool for pools in details for pool in pools],
+        "paraphrases": [pool for pools in paraphrases for pool in pools],
         "serious": written.serious_pools(folder / "serious.txt"),
     }
 

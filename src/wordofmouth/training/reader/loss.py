@@ -4,36 +4,41 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wordofmouth.training.reader.batches import Part
+from wordofmouth.training.reader.batches import TAUGHT_SOURCES, Part
 from wordofmouth.training.reader.network import Network
 from wordofmouth.training.reader.teacher import Teacher
 
 _SIDE_WEIGHT, _SERIOUS_WEIGHT, _TOKEN_WEIGHT = 0.6, 0.5, 0.5
 # Keeps a step with little evidence from weighing as much as one with plenty.
 _LEAST_EVIDENCE = 20
-_TAUGHT_SOURCES = ("labelled", "unlabelled", "pools", "own")
 
 
-def reading_loss(network: Network, teacher: Teacher | None, parts: list[Part]) -> Tensor:
-    texts = [text for part in parts for text in (*([q] for q in part.questions), *part.reviews)]
-    encoded = network.encode(texts)
+def reading_loss(
+    network: Network, teacher: Teacher | None, parts: list[Part], asker: Network | None = None
+) -> Tensor:
+    """An `asker` encodes the questions in place of `network`."""
+    texts = [[question] for part in parts for question in part.questions]
+    asked = (asker or network).encode(texts or [["?"]])
+    encoded = network.encode([review for part in parts for review in part.reviews])
     total = likeness = encoded.mean.new_zeros(())
-    evidence, end = _LEAST_EVIDENCE, 0
+    evidence, questions, rows = _LEAST_EVIDENCE, slice(0), slice(0)
     for part in parts:
-        start, middle = end, end + len(part.questions)
-        end = middle + sum(map(len, part.reviews))
-        sentences = encoded.at(slice(middle, end))
+        questions = slice(questions.stop, questions.stop + len(part.questions))
+        rows = slice(rows.stop, rows.stop + sum(map(len, part.reviews)))
+        sentences = encoded.at(rows)
         if part.serious is not None:
             serious = network.heads.of_sentence(sentences.mean)[-1]
             total = total + _SERIOUS_WEIGHT * _binary(serious, serious.new_tensor(part.serious))
         if not part.questions:
             continue
-        logits = network.heads(encoded.at(slice(start, middle)), sentences)
+        logits = network.heads(asked.at(questions), sentences, asker and asker.heads)
         targets = torch.from_numpy(part.targets).to(logits.device)
+        if part.source == "paraphrases":  # Another topic's sentence is irrelevant, if it seems so.
+            targets[..., 0].masked_fill_((targets[..., 0] < 0) & (logits[..., 0] < 0), 0)
         known = targets[..., 0] >= 0
         total = total + _labelled_loss(logits[known], targets[known])
         evidence += int((part.targets[..., 0] > 0).sum())
-        if teacher and part.source in _TAUGHT_SOURCES:
+        if teacher and part.source in TAUGHT_SOURCES:
             taught, vectors = teacher.judge(part)
             total = total + _taught_loss(logits.flatten(0, 1), taught.flatten(0, 1))
             evidence += int(taught[..., 0].sigmoid().sum()) // 2

@@ -61,9 +61,14 @@ class Heads(nn.Module):
         offset = self.sentence_offset(mean)[:, 0]
         return offset, self.sentence_side(plain), self.serious(plain)[:, 0]
 
-    def forward(self, questions: Encoded, sentences: Encoded) -> Tensor:
-        """For each pair: the logit of relevance, four of polarity and three of stance."""
-        question_offset, asked, probe = self.of_question(questions.mean)
+    def forward(
+        self, questions: Encoded, sentences: Encoded, asking: "Heads | None" = None
+    ) -> Tensor:
+        """For each pair: the logit of relevance, four of polarity and three of stance.
+
+        `asking` are the heads of the questions' encoder, if that is another.
+        """
+        question_offset, asked, probe = (asking or self).of_question(questions.mean)
         sentence_offset, told, _ = self.of_sentence(sentences.mean)
         likeness = torch.einsum("id,bjd->ibj", questions.tokens[questions.mask], sentences.tokens)
         best = (likeness - 4 * ~sentences.mask).max(-1).values

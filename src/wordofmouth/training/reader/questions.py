@@ -1,9 +1,6 @@
 """Distils a reader's encoder into fewer layers, for questions: they are most of a turn's time."""
 
 import random
-import re
-from collections import Counter
-from itertools import accumulate
 
 import torch
 from torch import Tensor
@@ -13,8 +10,8 @@ from wordofmouth.training.reader.batches import roughened
 from wordofmouth.training.reader.corpus import Corpus
 from wordofmouth.training.reader.network import Encoded, Network
 from wordofmouth.training.reader.settings import QuestionSettings
+from wordofmouth.training.reader.swaps import Swaps
 
-_WORD = re.compile(r"\b[a-z]{4,}\b")
 _SWAPPED_SHARE, _STATEMENT_SHARE, _STATEMENT_WORDS = 0.4, 0.08, 10
 _OFFSET_WEIGHT, _SIDE_WEIGHT = 0.05, 0.5
 
@@ -34,9 +31,7 @@ class Lessons:
         forms = {a.questions[0]: a.questions + a.opposites for pool in pools for a in pool.asks}
         self._forms = list(forms.values())
         self._sentences = [sentence for pool in pools for sentence in pool.sentences]
-        self._counts = Counter(word for text in self._sentences for word in _WORD.findall(text))
-        self._words = list(self._counts)
-        self._odds = list(accumulate(count**0.5 for count in self._counts.values()))
+        self._swaps = Swaps(self._sentences)
 
     def draw(self, step: int) -> list[str]:
         rng = random.Random(step)
@@ -47,9 +42,8 @@ class Lessons:
             words = rng.choice(self._sentences).split()
             return " ".join(words[: rng.randint(1, _STATEMENT_WORDS)])
         question = rng.choice(rng.choice(self._forms))
-        if rng.random() < _SWAPPED_SHARE and (words := _WORD.findall(question)):
-            [new] = rng.choices(self._words, cum_weights=self._odds)
-            question = question.replace(min(words, key=self._counts.__getitem__), new, 1)
+        if rng.random() < _SWAPPED_SHARE:
+            question = self._swaps.anywhere(question, rng)
         return roughened(question, "", rng)
 
 

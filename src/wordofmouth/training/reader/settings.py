@@ -19,25 +19,30 @@ class Schedule:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Schedule):
-    """A step takes one pool from a source drawn by `shares`, and the small pools of `extras`.
+class Draws(Schedule):
+    """A step takes one pool from a source drawn by `shares`, and the small pools of `extras`."""
 
-    With a `rank` only an adapter is trained, and the base is downloaded where it is used.
+    shares: dict[str, float]
+    extras: dict[str, int] = field(default_factory=dict)
+    words: int = 1_100
+    questions: int = 40
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Draws):
+    """With a `rank` only an adapter is trained, and the base is downloaded where it is used.
+
     `start` and `teacher` are files of trained weights. A `multilingual` reader is given reviews
     and questions in any language.
     """
 
     base: str
-    shares: dict[str, float]
-    extras: dict[str, int] = field(default_factory=dict)
     rank: int = 0
     multilingual: bool = False
     start: Path | None = None
     teacher: Path | None = None
     frozen_layers: int = 0
-    words: int = 1_100
-    questions: int = 40
-    seed: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +56,10 @@ class QuestionSettings(Schedule):
 
 @dataclass(frozen=True)
 class Recipe:
-    """`written` is the project's own data, `data` the public sets, and `pools` a team's own."""
+    """`written` is the project's own data, `data` the public sets, and `pools` a team's own.
+
+    `tuning` then trains the encoder of `questions` on labels, and leaves the reader as it is.
+    """
 
     written: Path
     output: Path
@@ -59,3 +67,4 @@ class Recipe:
     data: Path
     pools: tuple[Path, ...] = ()
     questions: QuestionSettings | None = None
+    tuning: Draws | None = None

@@ -1,10 +1,13 @@
 """Reads the topic and detail files of training-data/, whose README gives their formats."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from wordofmouth.errors import WomError
 from wordofmouth.training.reader.pools import POLARITY_MARKS, Ask, LabelledPool, read_lines
+
+_TOPICS_A_POOL = 9
 
 
 @dataclass
@@ -70,6 +73,19 @@ def detail_pools(path: Path) -> list[LabelledPool]:
         marks = {row: mark for row, (mark, _) in enumerate(sentences) if mark in POLARITY_MARKS}
         pools.append(LabelledPool("", [[text] for _, text in sentences], [Ask(questions, marks)]))
     return pools
+
+
+def paraphrase_pools(path: Path) -> Iterator[LabelledPool]:
+    """A few of a file's topics in each. Whether one's sentences answer another is not known."""
+    topics = detail_pools(path)
+    for start in range(count := -(-len(topics) // _TOPICS_A_POOL)):
+        group, asks, first = topics[start::count], [], 0
+        reviews = [review for topic in group for review in topic.reviews]
+        for topic in group:
+            own, [ask] = range(first, first := first + len(topic.reviews)), topic.asks
+            marks = {own[row]: mark for row, mark in ask.marks.items()}
+            asks.append(Ask(ask.questions, marks, {*range(len(reviews))} - {*own}))
+        yield LabelledPool(path.stem, reviews, asks)
 
 
 def serious_pools(path: Path) -> list[LabelledPool]:

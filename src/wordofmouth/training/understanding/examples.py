@@ -131,6 +131,9 @@ def pool_questions(
             if kind.isalpha() and fields[1:]:
                 stance = bool(re.search("[yn]", fields[1])) if fields[1] else None
                 yield code, _pool_question(fields[0].replace("{}", "[MASK]"), kind, stance)
+    for path in () if held_out else sorted(written.glob("paraphrases/*.txt")):
+        for text in re.findall(r"(?m)(?:^|\| )\? ([^|]+) ", path.read_text(encoding="utf-8")):
+            yield "en", _pool_question(text, "absent", None)
 
 
 def _pool_question(text: str, kind: str, has_stance: bool | None) -> Template:
