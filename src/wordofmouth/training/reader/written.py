@@ -83,7 +83,8 @@ def paraphrase_pools(path: Path) -> Iterator[LabelledPool]:
         reviews = [review for topic in group for review in topic.reviews]
         for topic in group:
             own, [ask] = range(first, first := first + len(topic.reviews)), topic.asks
-            marks = {own[row]: mark for row, mark in ask.marks.items()}
+            # So many plain facts would teach that mild complaints are neutral.
+            marks = {own[row]: mark.strip("=") for row, mark in ask.marks.items()}
             asks.append(Ask(ask.questions, marks, {*range(len(reviews))} - {*own}))
         yield LabelledPool(path.stem, reviews, asks)
 

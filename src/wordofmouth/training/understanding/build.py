@@ -29,7 +29,7 @@ from wordofmouth.training.understanding.scores import accuracies
 
 # The choice among recent entities reads whole pools, so the quickest bundle fits it for all.
 _FITS_THE_CHOICE = "fast"
-_SHARES = {"written": 0.38, "loose": 0.08, "pools": 0.3, "shoppers": 0.04, "track": 0.2}
+_SHARES = {"written": 0.38, "loose": 0.07, "pools": 0.26, "shoppers": 0.04, "track": 0.25}
 _TRANSLATED = {"written": 0.75, "loose": 0.12, "pools": 0.13}
 _HARDEST, _EVERY_SCORED, _REPEATED_TEXTS = 800, 3, 2_048
 

@@ -41,6 +41,7 @@ _COMPARES = re.compile(r"(?i)\b(?:which|whichever|compar\w+|than|or|between|best
 _CHOOSES = re.compile(r"(?i)which (?:one|place|hotel|restaurant|of|is|has)\b")
 _SUBJECT = re.compile(r"(?i)(?<=^is )it\b|(?<=^does )(?:it|this(?= \w+ (?:a|with)\b))\b")
 _ABOUT_ONE_THING: Allowed = {"act": ("topic", "ellipsis"), "side": ("both",), "specific": ("yes",)}
+_ANY_QUESTION: Allowed = {**_ABOUT_ONE_THING, "intent": (*SEEKING, "database")}
 _HOST_ACTS = ("chat", "topic", "compare", "themes", "again", "pick", "ellipsis", "help", "more")
 
 
@@ -133,7 +134,7 @@ def pool_questions(
                 yield code, _pool_question(fields[0].replace("{}", "[MASK]"), kind, stance)
     for path in () if held_out else sorted(written.glob("paraphrases/*.txt")):
         for text in re.findall(r"(?m)(?:^|\| )\? ([^|]+) ", path.read_text(encoding="utf-8")):
-            yield "en", _pool_question(text, "absent", None)
+            yield "en", Template(literal(text), _ANY_QUESTION, loose=True)
 
 
 def _pool_question(text: str, kind: str, has_stance: bool | None) -> Template:
@@ -153,8 +154,7 @@ def _pool_question(text: str, kind: str, has_stance: bool | None) -> Template:
 
 def shoppers_questions(data: Path) -> Iterator[Template]:
     asked = {json.loads(line)["question"] for line in _lines(data, "labelled/hetpqa.jsonl.gz")}
-    labels = {**_ABOUT_ONE_THING, "intent": (*SEEKING, "database")}
-    return (Template(literal(text), labels, loose=True) for text in sorted(asked))
+    return (Template(literal(text), _ANY_QUESTION, loose=True) for text in sorted(asked))
 
 
 def in_context(template: Template, writer: Writer) -> Example:
