@@ -5,7 +5,7 @@ The index of names is made with `stem` and the English `rarity`, whatever a ques
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from wordofmouth.languages.vocabulary import LANGUAGES, table, unaccented
@@ -85,7 +85,6 @@ class Language:
         # The least rarity of a word whose capital marks a name.
         self.least_capitalised = UNCOMMON if "capitalised_nouns" in self.vocabulary else 0.5
         self.rarity = lru_cache(4_096)(self._rarity)
-        self.plain_degree = lru_cache(4_096)(self._plain_degree)
         self.meanings = cache(self._meanings)
 
     def spaced(self, text: str) -> str:
@@ -123,6 +122,10 @@ class Language:
         words = self.terms(text)
         return bool(self.meant("ordinals", words) or self.words["other"].intersection(words))
 
+    def plain_degree(self, word: str) -> str:
+        """ "Quiet" for "quietest", "big" for "bigger", and any other word as it is."""
+        return self._degrees.get(word.lower(), word)
+
     def is_slip(self, word: str) -> bool:
         """Whether a stem is no word, but an everyday one with a letter or two amiss."""
         from rapidfuzz.distance import OSA
@@ -145,13 +148,14 @@ class Language:
             return {str(n): str(n) for n in range(100)} | spelt | own
         return own
 
-    def _plain_degree(self, word: str) -> str:
-        """ "Quiet" for "quietest", "big" for "bigger", and any other word as it is."""
-        for plain in self.vocabulary["adjectives"].split():
-            roots = (plain, plain + plain[-1], plain[:-1], plain[:-1] + "i")
-            if any(word.lower() == r + end for r in roots for end in self.vocabulary["degrees"]):
-                return plain
-        return word
+    @cached_property
+    def _degrees(self) -> dict[str, str]:
+        return {
+            root + ending: plain
+            for plain in reversed(self.vocabulary["adjectives"].split())
+            for root in (plain, plain + plain[-1], plain[:-1], plain[:-1] + "i")
+            for ending in self.vocabulary["degrees"]
+        }
 
     def _rarity(self, word: str) -> float:
         """How strongly a stem suggests a name: from 0, for "the", to `COINED`, for no word."""

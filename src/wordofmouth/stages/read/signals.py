@@ -3,6 +3,8 @@
 import math
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
@@ -79,11 +81,12 @@ def relevance(
     return logits
 
 
-def word_weights(question: QuestionVectors) -> dict[str, float]:
+@lru_cache(maxsize=16)
+def word_weights(question: QuestionVectors) -> Mapping[str, float]:
     """Each stem of the question, with the weight that the reader gives to its tokens."""
     words = list(WORD.finditer(question.text))
     starts, weights = [word.start() for word in words], defaultdict[str, float](float)
     for (_, end), weight in zip(question.spans, question.weights.tolist(), strict=True):
         if (at := bisect_right(starts, end - 1)) and end <= words[at - 1].end():
             weights[stem(words[at - 1][0])] += weight
-    return weights
+    return dict(weights)
