@@ -149,7 +149,7 @@ def test_liked_and_disliked_columns_decide_a_bare_mention(reviewed):
 
 @pytest.mark.parametrize(("lowest", "highest"), [(1, 5), (3, 10)])
 def test_a_rating_decides_a_doubtful_reading_and_no_other(reviewed, lowest, highest):
-    texts = ["The wifi was quite something.", "The wifi was excellent.", "The wifi was terrible."]
+    texts = ["The wifi was surprising.", "The wifi was excellent.", "The wifi was terrible."]
     rows = [("Fern Hotel", rating, text) for rating in (lowest, highest) for text in texts]
     answer = reviewed(*rows, header=("name", "rating", "review")).answer("How is the wifi?")
     sides = [{item.polarity for item in answer.evidence if item.text == text} for text in texts]

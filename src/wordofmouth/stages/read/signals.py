@@ -32,6 +32,7 @@ HOPELESS = -7.0
 _LEAST_SIZE, _FITTED_SIZE, _LARGEST_SIZE, _FEW_HITS = 40, 300, 1_500, 10
 _MANY_HITS = 2  # A logarithm. Past it a topic is broad, and its doubtful sentences are often right.
 _FIRST_BLOCK, _LARGEST_BLOCK, _PROMISING = 160, 4_096, -1.5
+_KEY_SHARE, _SHORTEST_KEY = 0.6, 4
 _SORTED_TO = 256  # Parts of a logit. Small whole numbers are sorted in linear time.
 
 
@@ -90,3 +91,11 @@ def word_weights(question: QuestionVectors) -> Mapping[str, float]:
         if (at := bisect_right(starts, end - 1)) and end <= words[at - 1].end():
             weights[stem(words[at - 1][0])] += weight
     return dict(weights)
+
+
+def key_words(question: QuestionVectors) -> list[str]:
+    """The stems that the reader weighs most, heaviest first."""
+    weights = word_weights(question)
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+    heavy = (key for key in ranked[1:] if weights[key] >= _KEY_SHARE * weights[ranked[0]])
+    return ranked[:1] + [key for key in heavy if len(key) >= _SHORTEST_KEY]

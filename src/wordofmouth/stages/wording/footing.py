@@ -7,7 +7,7 @@ from typing import Literal
 
 from wordofmouth.stages.hits import Hit, Hits
 from wordofmouth.stages.plan import Question
-from wordofmouth.stages.read.signals import word_weights
+from wordofmouth.stages.read.signals import key_words
 from wordofmouth.stages.read.words import WORD, stem
 
 Firmness = Literal["firm", "probable", "possible"]
@@ -16,7 +16,6 @@ Firmness = Literal["firm", "probable", "possible"]
 LIKELY, SURE, CERTAIN, _PLAIN = 0.7, 0.9, 0.96, 0.98
 _SURE_OF_A_SIDE, _MORE_LIKELY = 0.8, 0.5
 _FEW, _MANY = 3, 5  # Reviews.
-_KEY_SHARE, _SHORTEST_KEY = 0.6, 4
 _OPPOSITES = {"yes": "no", "no": "yes", "positive": "negative", "negative": "positive"}
 
 
@@ -74,7 +73,4 @@ class Footing:
 
     @cached_property
     def _keys(self) -> set[str]:
-        weights = word_weights(self.question.vectors)
-        top = max(weights.values(), default=0)
-        heavy = (key for key, weight in weights.items() if weight >= _KEY_SHARE * top)
-        return {key for key in heavy if len(key) >= _SHORTEST_KEY or weights[key] == top}
+        return set(key_words(self.question.vectors))

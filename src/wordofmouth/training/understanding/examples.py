@@ -149,7 +149,9 @@ def _pool_question(text: str, kind: str, has_stance: bool | None) -> Template:
         labels["factual"] = ("yes" if is_fact else "no",)
     if kind == "number" or has_stance is not None:
         labels["form"] = ("figure" if kind == "number" else "yes_no" if has_stance else "open",)
-    return Template(literal(text), labels | {"several": ("no",)}, loose=True)
+    if kind != "broad":  # "Clean and quiet" is one question to a pool's labeller.
+        labels["several"] = ("no",)
+    return Template(literal(text), labels, loose=True)
 
 
 def shoppers_questions(data: Path) -> Iterator[Template]:
