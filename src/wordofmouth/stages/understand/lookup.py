@@ -8,8 +8,7 @@ from wordofmouth.store import names
 from wordofmouth.store.lexicon import EVERYDAY, rarity
 from wordofmouth.store.pool import Entity
 
-_SHORTLIST_PER_KEY, _SEARCHED_WORDS, _CHOICES_SHOWN = 50, 8, 5
-_LEAST_LIKENESS = 0.75
+_SHORTLIST_PER_KEY, _SEARCHED_WORDS, _CHOICES_SHOWN, _LEAST_LIKENESS = 50, 8, 5, 0.75
 
 
 class Lookup(PhraseTree):

@@ -78,7 +78,8 @@ class Utterance:
             shift += len(written) - (end - start)
             own = [at for at, (a, b) in enumerate(heads.spans) if a < end and b > start]
             doubts = (len(own) > 1 and mention.strength >= LIKELY) * (1 + mention.phrase.whole)
-            is_name = not mention.faint or any(heads.naming[own] > _SHORT_NAME / 5**doubts)
+            least = 1 if word_list("topic") >= {*mention.phrase.words} else _SHORT_NAME / 5**doubts
+            is_name = not mention.faint or any(heads.naming[own] > least)
             for at in own if is_name else ():
                 heads.words["span"][at] = "none"
             role = heads.words["role"][own[-1]] if own else "asked"

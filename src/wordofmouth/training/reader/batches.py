@@ -29,6 +29,9 @@ _SUBJECT = re.compile(
     r"(?:(?<=^Is )|(?<=^Does ))(?:it|this)\b"
     r"|\b(?:this|the) (?:hotel|place|restaurant|product|game)\b"
 )
+_QUALITY = re.compile(r"(Is|Are) the ((?:[a-z]+ )?[a-z]+) ([a-z]+)\?")
+_NO_QUALITY = re.compile(r".*(?:enough|included|ok|okay|there|much|work| too | a | any ).*")
+_HAVING = "Does it have", "Do they have", "Has it got", "Does {} have"
 _LONG_WORD = re.compile(r"[a-z]{5,}")
 
 
@@ -133,6 +136,7 @@ def _worded(ask: Ask, rows: list[int], rng: random.Random) -> tuple[str, list[li
 
 def roughened(question: str, about: str, rng: random.Random) -> str:
     """As people type it: with a name in it, a slip of the hand, or no question mark."""
+    question = as_a_possession(question, rng) if rng.random() < 0.3 else question
     if NAME in question and rng.random() < 0.3:
         question = question.replace(NAME, rng.choice(["it", f"the {about or 'place'}"]))
     elif NAME not in question and rng.random() < 0.2:
@@ -148,3 +152,12 @@ def roughened(question: str, about: str, rng: random.Random) -> str:
         slip = rng.choice([pair[1], pair[::-1], pair[0] + pair])
         question = question[:at] + slip + question[at + 2 :]
     return question.rstrip("?") if rng.random() < 0.1 else question
+
+
+def as_a_possession(question: str, rng: random.Random) -> str:
+    """ "Does it have small rooms?" for "Are the rooms small?": not all that one has is good."""
+    if not (found := _QUALITY.fullmatch(question)) or _NO_QUALITY.fullmatch(question):
+        return question
+    verb, thing, quality = found.groups()
+    article = rng.choice(["a ", ""]) * (verb == "Is")
+    return f"{rng.choice(_HAVING)} {article}{quality} {thing}?"
