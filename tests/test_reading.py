@@ -143,7 +143,7 @@ def test_a_word_like_fire_is_no_serious_report(reviewed, name, review, question)
 
 
 def test_a_common_topic_is_no_top_few_in_a_large_entity(reviewed):
-    reviews = [f"Our bed was very comfortable on night {n}." for n in range(600)]
+    reviews = [f"Stay {n}. Our bed was very comfortable." for n in range(600)]
     reviews += [f"We reached the station in {n} minutes." for n in range(300)]
     answer = reviewed(*reviews, model="fast").answer("Are the beds comfortable?")
     assert answer.entities[0].yes == answer.entities[0].mentions > 580
