@@ -135,6 +135,18 @@ def test_a_fact_is_ranked_by_yes_and_no(store):
     ]
 
 
+def test_the_best_is_ranked_by_praise_and_not_by_having_one(store):
+    assistant = store(
+        *rows("Oak Lodge", "The breakfast was dreadful on day {}.", 5),
+        *rows("Fern Hotel", "The breakfast was superb on day {}.", 3),
+    )
+    answer = assistant.answer("Which hotel does the nicest breakfast?")
+    assert [(t.name, t.positive, t.yes) for t in answer.entities] == [
+        ("Fern Hotel", 3, None),
+        ("Oak Lodge", 0, None),
+    ]
+
+
 @pytest.mark.parametrize("worst", [False, True])
 def test_a_matter_of_taste_is_ranked_by_who_has_it(store, worst):
     small, large = "The room was very small on floor {}.", "The room was huge on floor {}."

@@ -41,6 +41,12 @@ def test_a_fact_gets_yes_or_no_and_no_sentiment(reviewed, reviews, opening, coun
     assert not re.search("positive|negative", answer.text)
 
 
+def test_having_something_bad_is_no_praise(reviewed):
+    reviews = {"Our room was enormous.": "no", "The room was tiny.": "yes"}
+    answer = reviewed(*reviews).answer("Does it have cramped rooms?")
+    assert {item.text: item.stance for item in answer.evidence} == reviews
+
+
 def test_an_open_question_has_no_stances(reviewed):
     answer = reviewed(*FILLER).answer("How is the breakfast?").to_dict()
     assert answer["entities"][0]["mentions"] == 2
