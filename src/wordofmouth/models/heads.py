@@ -38,7 +38,7 @@ WORD_SLOTS, PAIR_SLOTS = 1 << 13, 1 << 16
 # A missed name or kind of traveller counts the wrong reviews unseen. A false one is plain to see.
 _SPAN_BIAS = np.array([0, 1, 0, 0, 0, 0.75], np.float32)
 # The planner joins again the parts of a question that are about one thing.
-_SEVERAL_BIAS = np.array([0, 1.5], np.float32)
+_SEVERAL_BIAS = np.array([0, 0.5], np.float32)
 _WORD = re.compile(rf"{re.escape(NAME_MASK)}|{WORD.pattern}|[^\w\s]")
 
 
