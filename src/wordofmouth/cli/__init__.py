@@ -1,5 +1,7 @@
 """The `wom` command. Its modules parse arguments and print; each imports its work when it runs."""
 
+import atexit
+import gc
 import os
 from typing import Any
 
@@ -18,6 +20,8 @@ from wordofmouth.cli import (
 from wordofmouth.cli.printing import plain, tolerate_any_text
 from wordofmouth.errors import WomError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 class _Wom(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
@@ -32,6 +36,9 @@ class _Wom(click.Group):
 def main() -> None:
     """Counted, cited answers to subjective questions, from customer reviews and FAQs."""
     tolerate_any_text()
+    # Searching the imports' objects for garbage, and again at exit, is a tenth of a cold `ask`.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # NumPy would spin a thread on each of the host's cores, whatever the container's quota.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
 
