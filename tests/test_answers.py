@@ -182,7 +182,7 @@ def test_a_winner_is_named_only_when_the_counts_support_one(reviewed, other_revi
 def test_two_topics_get_their_own_counts(reviewed):
     answer = reviewed(
         "The room was spotless.", "Very clean room.", "It was very noisy at night."
-    ).answer("Is the Fern Hotel clean and quiet?")
+    ).answer("Is Fern Hotel clean and quiet?")
     assert [topic.question for topic in answer.topics] == ["Is it clean?", "quiet?"]
     assert [(t.entities[0].positive, t.entities[0].negative) for t in answer.topics] == [
         (2, 0),

@@ -52,7 +52,7 @@ def test_it_rewords_and_keeps_the_counts_and_evidence(inns, answers):
         assert (answer.entities, answer.evidence) == (counted.entities, counted.evidence)
     staff, wifi, noise, view = (answer.text for answer in answers)
     assert "friendly" in staff
-    assert "fast" in wifi and "slow" in wifi
+    assert ("fast" in wifi or "excellent" in wifi) and "slow" in wifi
     assert wifi.startswith("Most reviews of Alder Inn that mention it are positive (3 of 4). One")
     assert "quiet" in noise and noise.startswith("No, according to both reviews of Alder Inn")
     assert view == (

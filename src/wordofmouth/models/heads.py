@@ -39,6 +39,7 @@ WORD_SLOTS, PAIR_SLOTS = 1 << 13, 1 << 16
 _SPAN_BIAS = np.array([0, 1, 0, 0, 0, 0.75], np.float32)
 # The planner joins again the parts of a question that are about one thing.
 _SEVERAL_BIAS = np.array([0, 0.5], np.float32)
+_RANKING_BIAS = 0.75  # "Which hotel is quietest?" is too readily taken for a comparison.
 _WORD = re.compile(rf"{re.escape(NAME_MASK)}|{WORD.pattern}|[^\w\s]")
 
 
@@ -130,6 +131,7 @@ class Heads:
             turn[:2] += pairs[slots].sum() / max(len(slots), 1) ** 0.5 + pairs[-1]
         # Seeking knowledge or not is settled first, and then the intent on that side.
         turn[slice(2, 4) if softmax(turn[:4])[:2].sum() > 0.5 else slice(2)] = -np.inf
+        turn[_TURN_PARTS["act"]][TURN_LABELS["act"].index("ranking")] += _RANKING_BIAS
         turn[_TURN_PARTS["several"]] += _SEVERAL_BIAS
         naming = softmax(words[:, _WORD_PARTS["span"]])[:, 1]
         words[:, _WORD_PARTS["span"]] += _SPAN_BIAS

@@ -84,7 +84,9 @@ def test_namesakes_can_be_told_apart_and_long_evidence_is_paged(visit, start, wr
 
 
 def test_markup_in_names_reviews_and_questions_stays_text(visit, start, tmp_path):
-    markup = "<video src=x onerror=window.ran=1><svg onload=window.ran=1>"  # Import keeps these.
+    markup = (
+        "<video src=x onerror=window.ran=true><svg onload=window.ran=true>"  # Import keeps these.
+    )
     name = f"Kestrel Lodge {markup}{'o' * 80}"
     sentences = {"0": "We arrived late 😀😀.", "1": f"The breakfast was delicious [1] {markup}."}
     entity = {"name": name, "reviews": {"0": {"sentences": sentences}}, "faqs": {}}
